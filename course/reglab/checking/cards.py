@@ -1,0 +1,74 @@
+"""Messages for a notebook, as HTML that suits any theme and as plain text."""
+
+import html
+import re
+from dataclasses import dataclass
+
+from reglab.checking.assess import Verdict
+
+# Text inherits the theme's colour and backgrounds are translucent, so one style suits light and dark.
+_COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128"}
+_MARKS = {"good": "✓", "bad": "✗", "idle": "○"}
+_STATES = {"passed": ("good", "passed"), "not_attempted": ("idle", "not attempted")}
+
+
+@dataclass(frozen=True, repr=False)
+class Card:
+    """A title over some lines. Text between backticks is code, and nothing else is markup."""
+
+    tone: str
+    title: str
+    lines: tuple[str, ...] = ()
+    printed: str = ""
+    share: float | None = None
+
+    def __repr__(self) -> str:
+        printed = [f"Your code printed:\n{self.printed}"] if self.printed else []
+        return "\n".join([self.title, *self.lines, *printed])
+
+    def _repr_html_(self) -> str:
+        colour = _COLOURS[self.tone]
+        body = f"<strong>{_MARKS[self.tone]} {markup(self.title)}</strong>"
+        if self.share is not None:
+            body += (
+                f'<div style="margin:6px 0;max-width:24em;background-color:rgba({_COLOURS["idle"]}, 0.3)">'
+                f'<div style="height:8px;width:{self.share:.0%};background-color:rgb({_COLOURS["good"]})">'
+                "</div></div>"
+            )
+        body += "".join(f'<div style="margin-top:3px">{markup(line)}</div>' for line in self.lines)
+        if self.printed:
+            body += f'<div style="margin-top:6px">Your code printed:</div><pre>{html.escape(self.printed)}</pre>'
+        return (
+            f'<div class="reglab-card reglab-{self.tone} tex2jax_ignore mathjax_ignore" role="status" '
+            f'style="border-left:4px solid rgb({colour});background-color:rgba({colour}, 0.12);'
+            f'padding:8px 12px;margin:4px 0;line-height:1.5">{body}</div>'
+        )
+
+
+def markup(text: str) -> str:
+    """Escape `text`, and set what stands between backticks as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
+def verdict_card(name: str, verdict: Verdict, printed: str = "") -> Card:
+    tone, words = _state(verdict)
+    lines: tuple[str, ...] = () if verdict.passed else (verdict.happened, verdict.advice)
+    if verdict.outcome == "not_attempted":
+        lines = (verdict.advice or "Write your answer in the cell above, run that cell, then run this one.",)
+    return Card(tone, f"{name}: {words}.", tuple(filter(None, lines)), printed)
+
+
+def progress_card(verdicts: dict[str, Verdict], *footer: str) -> Card:
+    passed = sum(verdict.passed for verdict in verdicts.values())
+    states = {name: _state(verdict) for name, verdict in verdicts.items()}
+    lines = [f"{_MARKS[tone]} `{name}`: {words}" for name, (tone, words) in states.items()]
+    return Card(
+        "good" if passed == len(verdicts) else "idle",
+        f"{passed} of {len(verdicts)} checks pass.",
+        (*lines, *footer),
+        share=passed / max(len(verdicts), 1),
+    )
+
+
+def _state(verdict: Verdict) -> tuple[str, str]:
+    return _STATES.get(verdict.outcome, ("bad", "not yet"))

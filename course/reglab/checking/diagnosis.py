@@ -1,0 +1,142 @@
+"""The likely cause of a wrong value that matches no listed mistake."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from reglab.checking.compare import Tolerance, numbers, parts, same
+
+_LOOSE = Tolerance(1e-5, 1e-9)
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A wrong value beside the right one, and the sizes of the axes of the case's arrays."""
+
+    got: Any
+    expected: Any
+    sizes: tuple[int, ...]
+
+
+def narrow(got: Any, expected: Any, tolerance: Tolerance) -> tuple[str, Any, Any]:
+    """The first part of a dict or of a mixed tuple that is wrong, and words that say which part it is."""
+    if isinstance(expected, dict) and isinstance(got, dict):
+        for key, value in expected.items():
+            if key in got and not same(got[key], value, tolerance):
+                return f" as `{key}`", got[key], value
+    mixed = isinstance(expected, tuple) and any(isinstance(item, np.ndarray | list) for item in expected)
+    if mixed and isinstance(got, tuple | list) and (items := parts(got, len(expected))):
+        for place, (item, value) in enumerate(zip(items, expected, strict=True), start=1):
+            if not same(item, value, tolerance):
+                return f" as item {place} of {len(expected)}", item, value
+    return "", got, expected
+
+
+def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
+    """Advice that fits every miss, or None if they follow no pattern."""
+    first = misses[0]
+    if first.got is None:
+        return "The function gave back nothing. Does every path through it end in `return`? Printing is not returning."
+    if isinstance(first.expected, dict) and isinstance(first.got, dict):
+        missing = ", ".join(f"`{key}`" for key in first.expected if key not in first.got)
+        return f"The dictionary lacks {missing}." if missing else None
+    got, expected = numbers(first.got), numbers(first.expected)
+    if got is None or expected is None:
+        if isinstance(first.expected, tuple) and parts(first.got, len(first.expected)) is None:
+            return f"The exercise asks for {len(first.expected)} things, returned together."
+        return "That is not the kind of value that the exercise asks for." if expected is not None else None
+    if got.shape != expected.shape:
+        return _shape(got, expected, first.sizes)
+    if (~np.isfinite(got) & np.isfinite(expected)).any():
+        return (
+            "The result holds NaN or infinity. Look for a division by zero, the logarithm of zero, "
+            "the root of a negative number, or an exponential that overflows."
+        )
+    if np.asarray(first.expected).dtype.kind in "biu" and expected.ndim == 0:
+        return None  # a truth value, an index or a count, of which "twice" or "off by 1" would say nothing
+    pairs = [(numbers(miss.got), numbers(miss.expected), miss.sizes) for miss in misses]
+    alike = [(a, b, s) for a, b, s in pairs if a is not None and b is not None and a.shape == b.shape]
+    with np.errstate(all="ignore"):
+        for advice, holds in _patterns(got, expected, sum(b.size for _, b, _ in alike), tolerance):
+            if all(holds(a, b, sizes) for a, b, sizes in alike):
+                return advice
+    return None
+
+
+def _shape(got: np.ndarray, expected: np.ndarray, sizes: tuple[int, ...]) -> str:
+    if got.ndim == 2 and got.shape[0] == got.shape[1] and got.shape[0] in sizes and expected.ndim < 2:
+        return (
+            "A square table appears when a column of shape (n, 1) meets a flat vector of shape (n,): "
+            "NumPy pairs every entry with every other. Keep both flat."
+        )
+    if expected.ndim == 0:
+        return "That is several numbers where one is wanted. A sum or a mean over them is missing."
+    if got.ndim == 0:
+        return "That is one number where several are wanted. A sum or mean with no `axis` collapses everything."
+    if got.shape == expected.shape[::-1]:
+        return "Rows and columns have changed places. Look at each `.T`, `axis` and stacking call."
+    if got.ndim == expected.ndim == 1 and got.size in sizes and expected.size in sizes:
+        return "That is one value for each entry of the wrong axis. `axis=0` runs down rows, `axis=1` across columns."
+    if got.ndim > expected.ndim:
+        return "Each row has several values where one is wanted. Is a sum missing, or is there a `*` for an `@`?"
+    if got.ndim == expected.ndim and got.shape[1:] == expected.shape[1:]:
+        return (
+            f"Its length is {len(got)} and should be {len(expected)}. Check where each loop or slice starts and stops."
+        )
+    return f"The shape should be {expected.shape}. Print the shape of each step to see where it goes astray."
+
+
+def _patterns(got: np.ndarray, expected: np.ndarray, count: int, tolerance: Tolerance) -> Iterator[Any]:
+    """Pairs of advice and a test of (got, expected, sizes), the most telling first."""
+    yield "The size is right and the sign is flipped. Check the order of each subtraction.", _times(-1)
+    yield "That is exactly twice the answer. Look for a factor of 2 too many, or a ½ left out.", _times(2)
+    yield "That is exactly half the answer. Look for a factor of 2 left out, or a ½ too many.", _times(0.5)
+    yield (
+        "That is n times the answer, n being the number of rows. Is there a sum where the formula has a mean?",
+        lambda a, b, sizes: bool(sizes) and same(a, b * sizes[0], _LOOSE),
+    )
+    yield (
+        "That is the answer divided by the number of rows. Is there a mean where the formula has a sum?",
+        lambda a, b, sizes: bool(sizes) and same(a * sizes[0], b, _LOOSE),
+    )
+    yield "That is the square of the answer. Is a square root missing?", lambda a, b, _: same(a, b**2, _LOOSE)
+    yield "That is the square root of the answer.", lambda a, b, _: same(a, np.sqrt(b), _LOOSE)
+    if count > 1:
+        # One number is a multiple of any other, so these need at least two to mean anything.
+        place = np.argmax(np.abs(expected))
+        factor, offset = got.flat[place] / expected.flat[place], got.flat[place] - expected.flat[place]
+        if np.isfinite(factor) and factor != 0 and abs(factor - 1) > 1e-3:
+            ratio = Fraction(factor).limit_denominator(12)
+            words = str(ratio) if np.isclose(float(ratio), factor) else f"{factor:.4g}"
+            yield (
+                f"Every value is {words} times what it should be. Look at the constant factors.",
+                _times(factor),
+            )
+        if abs(offset) > 1e-3:
+            yield (
+                f"Every value is off by the same {offset:.4g}. Look for a term added or left out.",
+                lambda a, b, _: same(a - offset, b, _LOOSE),
+            )
+    yield (
+        "The right numbers are there, in the wrong order.",
+        lambda a, b, _: same(np.sort(a, axis=None), np.sort(b, axis=None), tolerance),
+    )
+    yield (
+        "The decimals are gone. An array of integers cuts off whatever is stored in it, and so does `//`.",
+        lambda a, b, _: bool(((a == np.trunc(b)).all() or (a == np.floor(b)).all()) and a[a != b].any()),
+    )
+    yield (
+        "That is close, but not close enough. Keep full precision: round only when you print.",
+        lambda a, b, _: same(a, b, Tolerance(5e-3, 1e-6)) and bool((a == a.round(5)).all()),
+    )
+    yield (
+        "That is close, but not close enough. Look for a small term left out, or for a number rounded along the way.",
+        lambda a, b, _: same(a, b, Tolerance(5e-3, 1e-6)),
+    )
+
+
+def _times(factor: float) -> Any:
+    return lambda got, expected, _: same(got, factor * expected, _LOOSE)

@@ -1,0 +1,43 @@
+"""Which of the notebook's names a function leans on, directly or through the functions that it calls."""
+
+import dis
+import inspect
+import types
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_DATA = (np.ndarray, np.generic, pd.DataFrame, pd.Series, int, float, list)
+
+
+def names_read(candidate: Any) -> dict[str, Any]:
+    """The global names that `candidate` reads, with their values. An unbound or built-in name has None."""
+    found: dict[str, Any] = {}
+    pending = [candidate]
+    while pending:
+        for function in _functions(pending.pop()):
+            for name in _globals_of(function.__code__):
+                if name not in found:
+                    found[name] = function.__globals__.get(name)
+                    pending.append(found[name])
+    return found
+
+
+def data_read(candidate: Any) -> list[str]:
+    """The notebook variables that `candidate` reads, leaving out constants named in capitals."""
+    read = names_read(candidate).items()
+    return [name for name, value in read if isinstance(value, _DATA) and not (name.isupper() and name[1:])]
+
+
+def _functions(value: Any) -> list[types.FunctionType]:
+    members = vars(value).values() if inspect.isclass(value) else [value]
+    return [m for m in members if inspect.isfunction(m) and m.__globals__.get("__name__") == "__main__"]
+
+
+def _globals_of(code: types.CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _globals_of(constant)

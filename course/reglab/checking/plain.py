@@ -1,0 +1,127 @@
+"""Values as size-capped JSON data, the only form in which they are stored or cross between processes."""
+
+import itertools
+from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MAX_ITEMS = 300_000
+MAX_DEPTH = 12
+_DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data. It matches no expected value."""
+
+    description: str
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+def encode(value: Any, other: Callable[[Any], Any] | None = None) -> Any:
+    """Turn `value` into JSON data. `other` encodes what is not plain data, which is otherwise opaque."""
+    try:
+        return _Encoder(other).encode(value, 0)
+    except _TooLargeError:
+        return {"opaque": "a value far larger than the answer"}
+
+
+def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
+    """Rebuild what `encode` was given. Malformed data raises ValueError, TypeError or KeyError."""
+    if isinstance(data, list):
+        return [decode(item, other) for item in data]
+    match data:
+        case {"array": list(items), "shape": list(shape), "kind": kind}:
+            if kind in _DTYPES:
+                return np.array(items, dtype=_DTYPES[kind]).reshape(shape)
+            cells = np.fromiter(decode(items, other), dtype=object, count=len(items))
+            return cells.reshape(shape)
+        case {"tuple": list(items)}:
+            return tuple(decode(items, other))
+        case {"dict": list(pairs)}:
+            return dict(decode(pairs, other))
+        case {"series": values, "index": index, "name": name}:
+            return pd.Series(decode(values), index=decode(index), name=decode(name)).infer_objects()
+        case {"frame": list(values), "index": index, "columns": columns}:
+            table = pd.DataFrame(dict(enumerate(decode(values))), index=decode(index))
+            return table.set_axis(decode(columns), axis=1).infer_objects()
+        case {"opaque": str(description)}:
+            return Opaque(description[:80])
+        case dict() if other is not None:
+            return other(data)
+        case dict():
+            raise ValueError("not plain data")
+    return data
+
+
+class _Encoder:
+    def __init__(self, other: Callable[[Any], Any] | None) -> None:
+        self.other = other
+        self.room = MAX_ITEMS
+
+    def encode(self, value: Any, depth: int) -> Any:
+        self.spend(1)
+        if depth > MAX_DEPTH:
+            raise _TooLargeError
+        depth += 1
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or value is pd.NA:
+            return None
+        if isinstance(value, bool):
+            return value
+        if isinstance(value, str):
+            self.spend(len(value) // 16)
+            return str(value)
+        if isinstance(value, int):
+            return int(value) if value.bit_length() < 1000 else float("inf")
+        if isinstance(value, Real | Decimal) or (isinstance(value, complex) and value.imag == 0):
+            return float(value.real)
+        if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+            return self.array(np.asarray(value), depth)
+        if isinstance(value, pd.Series):
+            values, index = self.array(value.to_numpy(), depth), self.encode(value.index, depth)
+            return {"series": values, "index": index, "name": self.encode(value.name, depth)}
+        if isinstance(value, pd.DataFrame):
+            columns = [self.array(column.to_numpy(), depth) for _, column in value.items()]
+            index, names = self.encode(value.index, depth), self.encode(list(value.columns), depth)
+            return {"frame": columns, "index": index, "columns": names}
+        if isinstance(value, Mapping):
+            return {"dict": [self.items(pair, depth) for pair in value.items()]}
+        if isinstance(value, tuple):
+            return {"tuple": self.items(value, depth)}
+        if isinstance(value, list | range | Iterator | KeysView | ValuesView):
+            return self.items(value, depth)
+        if type(value).__module__.startswith("scipy.sparse"):
+            self.spend(int(np.prod(value.shape)))
+            return self.array(value.toarray(), depth)
+        if self.other is not None:
+            return self.other(value)
+        if isinstance(value, Opaque):
+            return {"opaque": value.description}
+        return {"opaque": f"an object of type {type(value).__name__}"}
+
+    def items(self, values: Any, depth: int) -> list[Any]:
+        return [self.encode(item, depth) for item in itertools.islice(values, MAX_ITEMS + 1)]
+
+    def array(self, array: np.ndarray, depth: int) -> dict[str, Any]:
+        self.spend(array.size)
+        kind = array.dtype.kind
+        if kind in _DTYPES:
+            items = array.astype(_DTYPES[kind], copy=False).ravel().tolist()
+        else:
+            kind, items = "O", self.items(array.flat, depth)
+        return {"array": items, "shape": list(array.shape), "kind": kind}
+
+    def spend(self, items: int) -> None:
+        self.room -= items
+        if self.room < 0:
+            raise _TooLargeError

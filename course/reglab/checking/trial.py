@@ -1,0 +1,142 @@
+"""Run a candidate on cases and record what it did. This is all that runs beside a student's code."""
+
+import builtins
+import contextlib
+import io
+import re
+import sys
+import traceback
+import types
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reglab.checking.names import data_read
+from reglab.checking.plain import decode, encode
+from reglab.checking.spec import Outcome, resolve
+
+
+@dataclass(frozen=True)
+class Trial:
+    """An outcome for each case, any forbidden library that was used, and the notebook data that was read."""
+
+    outcomes: list[Outcome]
+    used: str | None = None
+    reads: list[str] = field(default_factory=list)
+
+
+class Printed(io.StringIO):
+    """A stream that keeps the first `room` characters written to it, and counts them all."""
+
+    def __init__(self, room: int = 2000) -> None:
+        super().__init__()
+        self.room = room
+        self.count = 0
+
+    def write(self, text: str) -> int:
+        if self.count < self.room:
+            super().write(text[: self.room - self.count])
+        self.count += len(text)
+        return len(text)
+
+
+def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None = None) -> Trial:
+    """Run the request's probe on a new copy of each case. Prints go to `printed`, and warnings nowhere."""
+    probe = resolve(request["probe"])
+    printed = Printed() if printed is None else printed
+    used: list[str] = []
+    outcomes = []
+    with (
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        _no_keyboard(),
+    ):
+        for index, case in enumerate(request["cases"]):
+            # Watching every call is slow, and one case shows which libraries an answer leans on.
+            with _watching(request["without"] if index == 0 else [], used):
+                outcomes.append(_call(probe, candidate, case))
+    return Trial(outcomes, used[0] if used else None, data_read(candidate))
+
+
+def _call(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> Outcome:
+    arguments = {name: decode(value) for name, value in case.items()}
+    before = {name: _contents(value) for name, value in arguments.items()}
+    try:
+        data = encode(probe(candidate, **arguments))
+    except (Exception, SystemExit) as error:
+        return failure(error)
+    return Outcome(data, changed=[name for name in case if _contents(arguments[name]) != before[name]])
+
+
+def _contents(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind != "O":
+        return value.shape, value.tobytes()
+    return repr(encode(value))
+
+
+def failure(error: BaseException) -> Outcome:
+    """An exception as an outcome, under the name of its nearest built-in class."""
+    kind = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
+    frames = notebook_frames(error)
+    line = error.lineno if isinstance(error, SyntaxError) else frames[-1][1] if frames else None
+    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    return Outcome(error=kind.__name__, message=" ".join(str(message)[:1000].split())[:200], line=line)
+
+
+def notebook_frames(error: BaseException) -> list[tuple[types.FrameType, int]]:
+    """The frames of a traceback that run notebook code, outermost first."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+
+
+@contextlib.contextmanager
+def _no_keyboard() -> Iterator[None]:
+    original = builtins.input
+    builtins.input = refuse_input
+    try:
+        yield
+    finally:
+        builtins.input = original
+
+
+def refuse_input(prompt: object = "", /) -> str:
+    raise EOFError("input() waits for a keyboard, and there is none while code is checked")
+
+
+@contextlib.contextmanager
+def _watching(forbidden: list[str], used: list[str]) -> Iterator[None]:
+    """Note the first call into a forbidden package, or of a forbidden function of NumPy's."""
+    if not forbidden:
+        yield
+        return
+
+    # A frame knows the private module that defines a function, so `numpy.linalg.norm` is matched by its two ends.
+    names = {re.sub(r"\..*\.", ".", name): name for name in forbidden}
+
+    def watch(frame: types.FrameType, event: str, _: Any) -> None:
+        if event == "call":
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            name = names.get(package) or names.get(f"{package}.{frame.f_code.co_name}")
+            # Importing a library is not using it: only a call made from the notebook or the probe counts.
+            if name and _called_directly(frame):
+                used.append(name)
+                sys.setprofile(previous)
+
+    previous = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(previous)
+
+
+def _called_directly(frame: types.FrameType) -> bool:
+    caller = frame.f_back.f_globals.get("__name__", "") if frame.f_back else ""
+    return frame.f_code.co_name != "__getattr__" and (
+        caller == "__main__" or caller.startswith(("reglab.probes", "reglab_"))
+    )

@@ -1,0 +1,1 @@
+"""Each notebook's plots and explorers, one module a topic."""

@@ -1,0 +1,13 @@
+"""Probes call a candidate and return plain data; rules judge results that have many right forms.
+
+Neither holds an answer. A probe runs beside the student's code, so it returns raw results and never an
+opinion of them. A rule, `rule(got, expected, case) -> Fault | None`, runs in the judge.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def call(candidate: Callable[..., Any], /, **case: Any) -> Any:
+    """Pass the arguments by position, so that a student may rename them."""
+    return candidate(*case.values())

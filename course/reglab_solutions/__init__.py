@@ -1,0 +1,1 @@
+"""The reference answers, one module a topic. Students never receive this package."""
