@@ -1,0 +1,22 @@
+"""The Regression Lab grader.
+
+The names below load on first use: the process that runs students' code imports this package, and must
+never come to hold an exercise or a solution.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from reglab_grader.exercise import Case, Exercise
+    from reglab_grader.grading.in_kernel import grade
+
+__all__ = ["Case", "Exercise", "grade"]
+
+_HOMES = {"Case": "exercise", "Exercise": "exercise", "grade": "grading.in_kernel"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from reglab_grader.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Making a course and what students receive."""

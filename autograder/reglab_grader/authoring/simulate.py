@@ -1,0 +1,71 @@
+"""Simulated students, whose answers are the exercises' own alternatives and misconceptions."""
+
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from reglab_grader.authoring.answers import as_answer
+from reglab_grader.catalogue import Catalogue
+from reglab_grader.cells import exercises_named, grade_id, role
+from reglab_grader.course import Course
+from reglab_grader.exercise import Exercise
+from reglab_grader.storage import write_atomically
+
+
+@dataclass(frozen=True)
+class Simulated:
+    student: str
+    notebook: dict[str, Any]
+    mistakes: dict[str, str | None]  # by exercise: the misconception, or None for an answer left blank
+
+
+def filled(released: dict[str, Any], answers: dict[str, str]) -> dict[str, Any]:
+    """A released notebook with these texts in the cells that have these grade ids."""
+    cells = [cell | {"source": answers.get(grade_id(cell), "".join(cell["source"]))} for cell in released["cells"]]
+    return released | {"cells": cells}
+
+
+def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Iterator[Simulated]:
+    """Each student's code differs from every other's, so no cache could stand in for grading."""
+    released = filled(json.loads(course.released(assignment).read_bytes()), {})
+    catalogue = Catalogue(course.root)
+    by_target: dict[str, list[Exercise]] = {}
+    for exercise in map(catalogue.__getitem__, exercises_named(released)):
+        by_target.setdefault(exercise.target, []).append(exercise)
+    texts = {
+        variant: as_answer(variant, e.target)
+        for exercises in by_target.values()
+        for e in exercises
+        for variant in (e.reference, *e.alternatives, *(m.variant for m in e.misconceptions))
+    }
+    for number in range(1, size + 1):
+        student = f"s{number:03d}"
+        skill = random.Random(f"{seed}:{student}").betavariate(5, 1.6)
+        draw = random.Random(f"{seed}:{student}:{assignment}")
+        answers: dict[str, str] = {}
+        mistakes: dict[str, str | None] = {}
+        for target, (exercise, *further) in by_target.items():
+            luck = draw.random()
+            if luck > skill + 0.85 * (1 - skill):
+                mistakes[exercise.name] = None
+                continue
+            if luck > skill and exercise.misconceptions:
+                # Mistakes are listed commonest first.
+                weights = [1 / rank for rank in range(1, len(exercise.misconceptions) + 1)]
+                (mistake,) = draw.choices(exercise.misconceptions, weights)
+                mistakes[exercise.name], variant = mistake.name, mistake.variant
+            else:
+                variant = draw.choice([exercise.reference, *(further or [exercise])[-1].alternatives])
+            answers[target] = f"{texts[variant]}\n# Simulated student {student}"
+        for cell in released["cells"]:
+            if role(cell) == "written" and draw.random() < 0.9:
+                answers[grade_id(cell)] = f"A written answer by the simulated student {student}."
+        yield Simulated(student, filled(released, answers), mistakes)
+
+
+def submit_simulated(course: Course, assignment: str, size: int, seed: int = 0) -> None:
+    name = course.source(assignment).name
+    for one in simulate(course, assignment, size, seed):
+        write_atomically(course.folder("submitted", one.student, assignment) / name, json.dumps(one.notebook, indent=1))

@@ -1,0 +1,58 @@
+"""The `reglab` command."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from reglab_grader.commands import authoring, demo, grading, publishing, results, term
+from reglab_grader.errors import UserError
+
+
+class _Failure(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise _Failure(str(error)) from error
+        except OSError as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise _Failure(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="regression-lab", message="Regression Lab %(version)s")
+def reglab() -> None:
+    """A regression course in Jupyter notebooks, with exercises that grade themselves.
+
+    Start with `reglab demo`. The other commands run in a course folder, which `reglab init` makes; with no
+    assignment named, they act on all.
+    """
+
+
+for _command in (
+    *(demo.demo, authoring.init, authoring.release, publishing.bundle, term.roster, term.collect, grading.grade),
+    *(results.feedback, results.report, results.export, grading.score, publishing.gradescope, publishing.preview),
+    *(authoring.data, authoring.sync),
+):
+    reglab.add_command(_command)
+
+
+def main() -> None:
+    # jsonschema compiles this package's grammar on import, for a format that notebooks never use: two seconds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # The matrices are small, and the cores are wanted for submissions.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # names and hints go beyond any one code page
+    reglab()

@@ -1,0 +1,136 @@
+"""grade and score."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reglab_grader.commands.common import (
+    BAD_INPUT,
+    GRADER_FAULT,
+    LOW_SCORE,
+    OUTPUT_FILE,
+    assignments_argument,
+    progress,
+    sandbox_options,
+    say,
+    start_sandbox,
+    table,
+    warn_unconfined,
+)
+from reglab_grader.course import Course
+from reglab_grader.storage import write_atomically
+
+if TYPE_CHECKING:
+    from reglab_grader.grading.batch import Batch
+
+
+@click.command()
+@assignments_argument
+@click.option("--json", "json_file", type=OUTPUT_FILE, help="Write every record here.")
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Submissions at once.  [default: all cores]")
+@click.option("--force", is_flag=True, help="Grade again even where nothing has changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
+@sandbox_options
+def grade(assignments: tuple[str, ...], json_file: Path | None, **options: Any) -> None:
+    """Grade submitted/ and fill the gradebook.
+
+    Only new or changed submissions are graded, and those whose tests have changed. Manual marks and comments
+    are kept. If it is interrupted, run it again. Exits with 3 if the grader itself failed on any submission.
+    """
+    batch = grade_all(Course.here(), assignments, **options)
+    if json_file:
+        write_atomically(json_file, json.dumps([result.record() for result in batch.results], indent=1) + "\n")
+    if any(result.status == "grader_error" for result in batch.results):
+        raise SystemExit(GRADER_FAULT)
+
+
+def grade_all(
+    course: Course,
+    assignments: tuple[str, ...] = (),
+    jobs: int | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    **options: Any,
+) -> "Batch":
+    chosen = course.assignments(assignments)
+    with course.lock():
+        sandbox = start_sandbox(course, **options)
+        warn_unconfined(sandbox.gaps)
+
+        from reglab_grader.grading.batch import grade_course
+
+        with progress("Grading", sum(len(course.submitters(assignment)) for assignment in chosen)) as advance:
+            batch = grade_course(course, chosen, sandbox, jobs=jobs, scheduler=scheduler, force=force, advance=advance)
+    if not sandbox.gaps and not all(result.confined for result in batch.fresh):
+        warn_unconfined(["a worker of the cluster cannot confine it"])
+    _summarise(batch)
+    if misplaced := course.misplaced():
+        more = f" and {len(misplaced) - 10} more" if misplaced[10:] else ""
+        say(
+            f"Warning: not in submitted/STUDENT/ASSIGNMENT/, so not graded: {', '.join(misplaced[:10])}{more}", err=True
+        )
+    return batch
+
+
+def _summarise(batch: "Batch") -> None:
+    if not batch.results:
+        say("There is nothing to grade. Submissions go in submitted/STUDENT/ASSIGNMENT/; see `reglab collect --help`.")
+        return
+    rows = []
+    for assignment in dict.fromkeys(result.assignment for result in batch.results):
+        results = [result for result in batch.results if result.assignment == assignment]
+        scores = [result.score for result in results if result.score is not None]
+        now = sum(result.assignment == assignment for result in batch.fresh)
+        mean = f"{sum(scores) / len(scores):.1f} / {results[0].max_score:g}" if scores else "-"
+        failed = [sum(result.status == status for result in results) for status in ("unreadable", "grader_error")]
+        rows.append((assignment, len(results), now, mean, scores.count(results[0].max_score), *failed))
+    table(("Assignment", "Submissions", "Graded now", "Mean", "Full marks", "Unreadable", "Grader errors"), rows)
+    if batch.rescored:
+        changes = [
+            (r.student, r.assignment, r.last_score, r.status if r.score is None else r.score) for r in batch.rescored
+        ]
+        table(("Score changed for", "Assignment", "Was", "Now"), changes)
+    causes: dict[tuple[str, str, str], list[str]] = {}
+    for result in batch.results:
+        if result.status != "graded":
+            causes.setdefault((result.assignment, result.status, " ".join(result.notes)), []).append(result.student)
+    if causes:
+        table(("No score for", "Assignment", "Status", "Cause"), [(", ".join(v), *key) for key, v in causes.items()])
+    if noted := sum(bool(result.notes) for result in batch.fresh if result.status == "graded"):
+        say(f"{noted} of those graded now have notes on repairs or retries: see --json, or `reglab report`.")
+
+
+@click.command()
+@click.argument("notebook", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--format", "style", type=click.Choice(["text", "json", "junit", "markdown", "gradescope"]), default="text"
+)
+@click.option("--min", "minimum", type=click.FloatRange(0, 100), metavar="PERCENT", help="Exit with 1 below this.")
+@click.option("--assignment", metavar="NAME", help="Which assignment it is.  [default: recognised by content]")
+@sandbox_options
+def score(notebook: Path, style: str, minimum: float | None, assignment: str | None, **options: Any) -> None:
+    """Grade one notebook and store nothing.
+
+    It is graded against the course that holds the working folder, or else against the built-in one.
+
+    \b
+    Exit codes: 0 graded; 1 below --min; 2 unreadable, or bad usage; 3 a fault of the grader.
+    """
+    course = Course.around(Path.cwd())
+    sandbox = start_sandbox(course, **options)
+    warn_unconfined(sandbox.gaps)
+
+    from reglab_grader.grading.scoring import score
+    from reglab_grader.results.formats import FORMATS
+
+    result = score(course, notebook, sandbox, assignment)
+    say(FORMATS[style](result))
+    if result.status == "grader_error" and style == "gradescope":
+        say(" ".join(result.notes), err=True)
+    if result.score is None:
+        raise SystemExit(BAD_INPUT if result.status == "unreadable" else GRADER_FAULT)
+    # A notebook that carries no points, handed in by mistake, must not clear the bar.
+    if minimum is not None and 100 * result.score < minimum * (result.max_score or 1) - 1e-9:
+        raise SystemExit(LOW_SCORE)

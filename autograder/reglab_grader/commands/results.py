@@ -1,0 +1,104 @@
+"""feedback, report and export."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, say, table
+from reglab_grader.course import Course
+from reglab_grader.errors import UserError
+from reglab_grader.storage import write_atomically
+
+if TYPE_CHECKING:
+    from reglab_grader.results.standings import Ledger
+
+
+@click.command()
+@assignments_argument
+@click.option("--out", type=OUTPUT_FILE, metavar="FILE.zip", help="The archive.  [default: feedback.zip]")
+def feedback(assignments: tuple[str, ...], out: Path | None) -> None:
+    """Write a feedback page for each student.
+
+    The pages go to feedback/, and into one archive whose names let Canvas or Moodle hand them back. Run it again
+    after marking by hand.
+    """
+    from reglab_grader.results.feedback import write_feedback
+
+    course = Course.here()
+    out = out or course.root / "feedback.zip"
+    with course.lock():
+        found = read_ledgers(course, assignments)
+        count = write_feedback(course, found, out)
+    summarise(found)
+    say(f"Wrote {count} pages to feedback/ and to {out}.")
+
+
+@click.command()
+@assignments_argument
+@click.option("--out", type=OUTPUT_FILE, metavar="FILE.html", help="The page.  [default: report.html]")
+def report(assignments: tuple[str, ...], out: Path | None) -> None:
+    """Write one page that says what to reteach.
+
+    It has the scores, pass rates, commonest misconceptions, and what still needs a person. It works offline.
+    """
+    from reglab_grader.results.report import report
+
+    course = Course.here()
+    out = out or course.root / "report.html"
+    with course.lock():
+        found = read_ledgers(course, assignments)
+    write_atomically(out, report(found))
+    summarise(found)
+    say(f"Open {out}")
+
+
+@click.command()
+@assignments_argument
+@click.option("--out", type=OUTPUT_FILE, required=True, metavar="FILE", help="The CSV file to write.")
+@click.option("--format", "style", type=click.Choice(["csv", "canvas", "moodle"]), default="csv", show_default=True)
+@click.option("--column", metavar="TITLE", help="The Canvas column to fill, if its title does not give it away.")
+def export(assignments: tuple[str, ...], out: Path, style: str, column: str | None) -> None:
+    """Write the marks as a table, or into the platform's own sheet.
+
+    A student with an unmarked answer, an unreadable file or no submission gets an empty cell, never a zero.
+    `canvas` and `moodle` fill in the sheet that was given to `reglab roster`.
+    """
+    from reglab_grader.results import exports
+    from reglab_grader.term.roster import Roster
+
+    if column and style != "canvas":
+        raise click.UsageError("--column goes with --format canvas.")
+    course = Course.here()
+    with course.lock():
+        found, roster = read_ledgers(course, assignments), Roster.load(course)
+        if style == "canvas":
+            made = exports.as_canvas(found, roster, column)
+            roster.save(course)
+        else:
+            made = exports.as_moodle(found, roster) if style == "moodle" else exports.as_csv(found)
+    write_atomically(out, made.text)
+    summarise(found)
+    for remark in made.remarks:
+        say(remark)
+    say(f'Wrote {out}. Only the students counted under "Graded" have a final score in it.')
+
+
+def read_ledgers(course: Course, assignments: tuple[str, ...] = ()) -> "list[Ledger]":
+    from reglab_grader.results.standings import ledgers
+
+    if found := ledgers(course, course.assignments(assignments)):
+        return found
+    raise UserError("There are no submissions yet. Take them in with `reglab collect`, then run `reglab grade`.")
+
+
+def summarise(found: "list[Ledger]") -> None:
+    from reglab_grader.results.standings import Status
+
+    statuses = get_args(Status)
+    counts = {ledger.assignment: Counter(str(s.status) for s in ledger.standings) for ledger in found}
+    headings = [status.replace("_", " ").capitalize() for status in statuses]
+    table(("Assignment", *headings), [(name, *(count[s] for s in statuses)) for name, count in counts.items()])
+    for warning in dict.fromkeys(warning for ledger in found for warning in ledger.warnings):
+        say(f"Warning: {warning}", err=True)

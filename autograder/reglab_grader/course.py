@@ -1,0 +1,143 @@
+"""A course folder: an ordinary nbgrader course, with our settings, secret and verdicts beside it."""
+
+import contextlib
+import os
+import secrets
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reglab_grader.errors import UserError
+from reglab_grader.limits import Limits
+from reglab_grader.storage import write_atomically
+
+FORMAT = 1
+SETTINGS = "reglab.toml"
+SECRET_VARIABLE = "REGLAB_SECRET"
+# Outside a course there is no class to keep anything from, and scores should repeat.
+_PUBLIC_SEED = "regression-lab"
+
+
+def packaged_source() -> Path:
+    """Our own `source/`: inside the package in a wheel, and at the top of a checkout."""
+    package = Path(__file__).parent
+    return package / "source" if (package / "source").is_dir() else package.parent.parent / "source"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def around(cls, start: Path) -> "Course":
+        """The course that holds `start`, or else the one that we ship, which is only to be read."""
+        for folder in (start.resolve(), *start.resolve().parents):
+            if (folder / SETTINGS).is_file():
+                return cls(folder)
+        return cls(packaged_source().parent)
+
+    @classmethod
+    def here(cls) -> "Course":
+        """The course that holds the working folder."""
+        course = cls.around(Path.cwd())
+        if not (course.root / SETTINGS).is_file() or not Path.cwd().resolve().is_relative_to(course.root):
+            raise UserError(f"This is not a course folder: it has no {SETTINGS}. Make one with `reglab init DIR`.")
+        _ = course.settings
+        return course
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        path = self.root / SETTINGS
+        try:
+            settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise UserError(f"{SETTINGS} is not valid TOML in UTF-8: {error}") from error
+        if settings.get("format", FORMAT) not in range(1, FORMAT + 1):
+            raise UserError(f"This course has format {settings['format']}. Upgrade Regression Lab to open it.")
+        if unknown := settings.keys() - {"format", "timezone", "limits", "late", "due", "extensions", "handed_in"}:
+            raise UserError(f"{SETTINGS} has an unknown setting: {', '.join(sorted(unknown))}.")
+        return settings
+
+    @property
+    def limits(self) -> Limits:
+        given = self.settings.get("limits", {})
+        known = [limit.name for limit in fields(Limits)]
+        if not isinstance(given, dict):
+            raise UserError(f"In {SETTINGS}, limits is a table: write [limits] on a line of its own.")
+        for name, value in given.items():
+            if name not in known:
+                raise UserError(f"{SETTINGS} has no limit called {name}. The limits are {', '.join(known)}.")
+            if type(value) not in (int, float) or not 0 < value < 1e9:
+                raise UserError(f"In {SETTINGS}, the limit {name} must be a number above zero, not {value!r}.")
+        return Limits(**given)
+
+    @property
+    def state(self) -> Path:
+        """Our private folder: the secret, the lock and the verdicts."""
+        return self.root / ".reglab"
+
+    @property
+    def secret(self) -> str:
+        path = self.state / "secret"
+        stored = path.read_text(encoding="utf-8").strip() if path.is_file() else ""
+        return os.environ.get(SECRET_VARIABLE) or stored or _PUBLIC_SEED
+
+    def make_secret(self) -> None:
+        """Draw the secret that seeds the hidden cases, unless the course has one."""
+        if self.secret == _PUBLIC_SEED:
+            self.state.mkdir(mode=0o700, exist_ok=True)
+            write_atomically(self.state / "secret", secrets.token_hex(32) + "\n")
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Be the course's only writer. The system drops the lock if the process dies."""
+        from filelock import FileLock, Timeout
+
+        self.state.mkdir(mode=0o700, exist_ok=True)
+        try:
+            held = FileLock(self.state / "lock").acquire(timeout=0)
+        except Timeout:
+            raise UserError("Another reglab command is writing to this course. Try again when it ends.") from None
+        with held:
+            yield
+
+    def assignments(self, named: Sequence[str] = ()) -> list[str]:
+        """The named assignments, or all of them. `01` and `predictions` both name `01-predictions`."""
+        folders = sorted((self.root / "source").glob("[!.]*/"))
+        known = [folder.name for folder in folders if any(folder.glob("*.ipynb"))]
+        found = []
+        for name in named:
+            name = Path(name).name
+            matches = [name] if name in known else [a for a in known if name in a.split("-", 1)]
+            if len(matches) != 1:
+                raise UserError(f"There is no assignment called {name!r}. The course has: {', '.join(known)}.")
+            found += matches
+        return list(dict.fromkeys(found)) or known
+
+    def source(self, assignment: str) -> Path:
+        """The instructor's notebook."""
+        paths = sorted((self.root / "source" / assignment).glob("*.ipynb"))
+        if len(paths) != 1:
+            names = ", ".join(path.name for path in paths) or "none"
+            raise UserError(f"source/{assignment} must hold exactly one notebook; it has: {names}.")
+        return paths[0]
+
+    def released(self, assignment: str) -> Path:
+        return self.root / "release" / assignment / self.source(assignment).name
+
+    def folder(self, stage: str, student: str, assignment: str) -> Path:
+        """A student's folder under `submitted`, `autograded` or `feedback`."""
+        return self.root / stage / student / assignment
+
+    def misplaced(self) -> list[str]:
+        """What lies under submitted/ but in no assignment's folder, and so would never be graded."""
+        submitted, known = self.root / "submitted", set(self.assignments())
+        paths = [*submitted.glob("[!.]*.ipynb"), *submitted.glob("[!.]*/[!.]*")]
+        return sorted(path.relative_to(self.root).as_posix() for path in paths if path.name not in known)
+
+    def submitters(self, assignment: str) -> list[str]:
+        folders = sorted((self.root / "submitted").glob("[!.]*/"))
+        return [folder.name for folder in folders if (folder / assignment).is_dir()]

@@ -1,0 +1,1 @@
+"""Running students' code and judging it."""

@@ -1,0 +1,135 @@
+"""All that grading an assignment needs, worked out once a batch, as data that can be sent to another machine."""
+
+import ast
+import contextlib
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from reglab import __version__
+from reglab.checking.spec import Check
+from reglab.files import FOLDER
+from reglab_grader.catalogue import Catalogue
+from reglab_grader.cells import exercise_name, marking, named_call
+from reglab_grader.course import Course
+from reglab_grader.errors import UserError
+from reglab_grader.intake.template import Slot, Template
+from reglab_grader.nbgrader_stages import Stages, stages
+
+
+@dataclass(frozen=True)
+class Demand:
+    """A `grade(name, candidate)` call in a test cell."""
+
+    candidate: str
+    visible: Check
+    hidden: Check
+
+
+@dataclass(frozen=True)
+class Test:
+    """A test cell. `plain` is any code in it beside our calls, such as an instructor's asserts."""
+
+    name: str
+    points: float
+    demands: list[Demand]
+    plain: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    assignment: str
+    template: Template
+    tests: dict[str, Test]
+    files: dict[str, bytes]
+    modules: tuple[str, ...] = ()
+    version: str = __version__
+
+    @property
+    def max_score(self) -> float:
+        return sum(test.points for test in self.tests.values())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when anything does that could change a verdict or the graded notebook."""
+        checks = [asdict(c) for test in self.tests.values() for d in test.demands for c in (d.visible, d.hidden)]
+        cells = [(slot.cell["source"], slot.solved, slot.role, marking(slot.cell)) for slot in self.template.slots]
+        files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+        text = json.dumps([self.version, self.template.filename, cells, checks, files])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+
+def make_template(course: Course, assignment: str, notebooks: Stages | None = None) -> Template:
+    notebooks = notebooks or stages(course, assignment)
+    cells = zip(notebooks.master.cells, notebooks.released.cells, notebooks.solved.cells, strict=True)
+    slots = [Slot(_plain(master), released.source, solved.source) for master, released, solved in cells]
+    return Template(course.source(assignment).name, _plain(notebooks.master.metadata), slots)
+
+
+def make_plan(course: Course, assignment: str, template: Template | None = None) -> Plan:
+    template = template or make_template(course, assignment)
+    catalogue = Catalogue(course.root)
+    tests: dict[str, Test] = {}
+    answer = None
+    # Data sets look for the course's own files from the working folder.
+    with contextlib.chdir(course.root):
+        for slot in template.slots:
+            if slot.role == "answer":
+                answer = slot.grade_id
+            elif slot.role == "test":
+                test = _test(slot, answer, catalogue, course.secret)
+                taken = any(other.name == test.name for other in tests.values())
+                tests[slot.grade_id] = replace(test, name=slot.grade_id) if taken else test
+    return Plan(assignment, template, tests, support_files(course, assignment))
+
+
+def support_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """What goes beside the notebook, for students and the grader alike."""
+    source = course.source(assignment)
+    found = {path.relative_to(source.parent): path for path in source.parent.rglob("*") if path != source}
+    found |= {path.relative_to(course.root): path for path in (course.root / FOLDER).rglob("*")}
+    return {name.as_posix(): path.read_bytes() for name, path in sorted(found.items()) if _is_support(name, path)}
+
+
+def _is_support(name: Path, path: Path) -> bool:
+    clutter = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    return path.is_file() and not clutter and name.suffix != ".ipynb"
+
+
+def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str) -> Test:
+    points = float(marking(slot.cell)["points"])
+    try:
+        body = ast.parse(slot.solved).body
+    except SyntaxError:
+        return Test(slot.grade_id, points, [], slot.solved, answer)
+    demands, rest = [], []
+    for statement in body:
+        if call := named_call(statement, "grade"):
+            exercise = catalogue[exercise_name(call)]
+            candidate = ast.unparse(call.args[1]) if call.args[1:] else exercise.target
+            try:
+                demands.append(Demand(candidate, exercise.visible_check(), exercise.hidden_check(secret)))
+            except UserError:
+                raise
+            except Exception as error:
+                raise UserError(f"The cases of {exercise.name} raised {type(error).__name__}: {error}") from error
+        elif not named_call(statement, "check") and not _imports_grader(statement):
+            rest.append(ast.unparse(statement))
+    if not demands:
+        return Test(slot.grade_id, points, [], "\n".join(rest), answer)
+    name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
+    return Test(name, points, demands, "\n".join(rest), demands[0].visible.target)
+
+
+def _imports_grader(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.ImportFrom("reglab_grader") | ast.Import([ast.alias("reglab_grader")]):
+            return True
+    return False
+
+
+def _plain(node: object) -> dict:
+    return json.loads(json.dumps(node))

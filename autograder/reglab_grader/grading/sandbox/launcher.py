@@ -1,0 +1,235 @@
+"""Starting and ending runners, from the grader's side."""
+
+import atexit
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from reglab_grader.course import packaged_source
+from reglab_grader.grading.sandbox import confinement
+from reglab_grader.grading.sandbox.channel import Channel
+from reglab_grader.limits import Limits
+
+_PROGRAM = "from reglab_grader.grading.sandbox.server import main; main()"
+# What Python needs to find itself, its libraries and matplotlib's font cache. Nothing else is passed on.
+_INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "PYTHONPATH", "MPLCONFIGDIR")
+_ENVIRONMENT = {
+    "PATH": os.defpath,
+    "NBGRADER_EXECUTION": "autograde",
+    "MPLBACKEND": "Agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+}
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """How runners are made. `private` folders stay hidden even where they lie inside an allowed one."""
+
+    limits: Limits = Limits()
+    confine: bool = True
+    require_isolation: bool = False
+    fork: bool = True
+    private: tuple[str, ...] = ()
+    user: tuple[int, int] | None = None  # the user and group that root's runners become
+
+    @property
+    def gaps(self) -> list[str]:
+        return confinement.gaps() if self.confine else ["confinement is switched off"]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """`family` is the process whose descendants are the runner's. `end` kills them all, and gives the exit code."""
+
+    pid: int
+    family: int
+    scratch: Path
+    channel: Channel
+    end: Callable[[], int]
+
+
+class Launcher:
+    """Safe to share between threads. The server starts loading at once, while the caller gets on with its work."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self._lock = threading.Lock()
+        self._modules: dict[str, None] = {}
+        self._idle: list[_Keeper] = []
+        self._server: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        if sandbox.fork and sys.platform == "linux":
+            self._start_server()
+
+    def preload(self, modules: Iterable[str]) -> None:
+        """Have later runners find these modules loaded."""
+        with self._lock:
+            if new := [name for name in modules if name not in self._modules]:
+                self._modules.update(dict.fromkeys(new))
+                self._drop_idle()
+
+    def start(self) -> Runner:
+        if self._closed:
+            raise RuntimeError("grading was stopped")
+        if self._server is None:
+            return self._spawn()
+        try:
+            return self._keeper().start(self._release)
+        except (OSError, ValueError):
+            # Unconfined code can kill its keeper or the server, which must not cost the next student anything.
+            with self._lock:
+                self._stop_server()
+                self._start_server()
+            return self._keeper().start(self._release)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._stop_server()
+
+    def _keeper(self) -> "_Keeper":
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                socket.send_fds(self._requests, [b"k"], [theirs.fileno()])
+            ours.sendall(json.dumps(list(self._modules)).encode() + b"\n")
+            return _Keeper(ours, len(self._modules))
+
+    def _release(self, keeper: "_Keeper") -> None:
+        with self._lock:
+            if keeper.modules == len(self._modules) and not self._closed:
+                self._idle.append(keeper)
+            else:
+                keeper.close()
+
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _start_server(self) -> None:
+        self._requests, theirs = socket.socketpair()
+        with theirs:
+            self._server = self._popen({}, theirs.fileno(), subprocess.DEVNULL)
+
+    def _stop_server(self) -> None:
+        self._drop_idle()
+        if self._server is not None:
+            self._requests.close()
+            self._server.kill()
+            self._server.wait()
+
+    def _spawn(self) -> Runner:
+        scratch = tempfile.TemporaryDirectory(prefix="reglab-", ignore_cleanup_errors=True)
+        process = self._popen({"scratch": scratch.name}, subprocess.PIPE, subprocess.PIPE)
+        assert process.stdin is not None and process.stdout is not None
+
+        def end() -> int:
+            with contextlib.suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        child.kill()
+            if sys.platform != "win32":
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            status = process.wait()
+            with contextlib.suppress(RecursionError):
+                scratch.cleanup()
+            return status
+
+        return Runner(process.pid, process.pid, Path(scratch.name), Channel(process.stdout, process.stdin), end)
+
+    def _popen(self, extra: dict[str, str], stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
+        limits = self.sandbox.limits
+        settings = {
+            "confine": self.sandbox.confine,
+            "private": [*self.sandbox.private, str(packaged_source())],
+            "user": self.sandbox.user,
+            "memory_mb": limits.memory_mb,
+            "file_mb": limits.file_mb,
+        }
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM, json.dumps(settings | extra)],
+            stdin=stdin,
+            stdout=stdout,
+            env={name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT,
+            cwd=tempfile.gettempdir(),
+            start_new_session=True,
+        )
+
+
+_launchers: dict[Sandbox, Launcher] = {}
+_launchers_lock = threading.Lock()
+
+
+def launcher_for(sandbox: Sandbox) -> Launcher:
+    """This process's launcher, started on first use. On a cluster, that is once on each worker."""
+    with _launchers_lock:
+        if sandbox not in _launchers:
+            # Only the two newest are kept, so that a long-lived worker does not gather servers.
+            while len(_launchers) > 1:
+                _launchers.pop(next(iter(_launchers))).close()
+            _launchers[sandbox] = Launcher(sandbox)
+        return _launchers[sandbox]
+
+
+@atexit.register
+def close_launchers() -> None:
+    with _launchers_lock:
+        while _launchers:
+            _launchers.popitem()[1].close()
+
+
+class _Keeper:
+    def __init__(self, line: socket.socket, modules: int) -> None:
+        self.line, self.modules = line, modules
+        self.replies: IO[bytes] = line.makefile("rb")
+
+    def start(self, release: Callable[["_Keeper"], None]) -> Runner:
+        (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+        channel = Channel(open(our_in, "rb"), open(our_out, "wb"))  # noqa: SIM115
+        try:
+            socket.send_fds(self.line, [b"r"], [their_in, their_out])
+            started = json.loads(self.replies.readline())
+        except BaseException:
+            channel.close()
+            self.close()
+            raise
+        finally:
+            os.close(their_in)
+            os.close(their_out)
+
+        def end() -> int:
+            try:
+                self.line.sendall(b"e")
+                ended = json.loads(self.replies.readline())
+            except (OSError, ValueError):
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(started["pid"], signal.SIGKILL)
+                ended = {"status": -signal.SIGKILL, "clean": False}
+            # A scratch folder that could not be emptied is never used again.
+            release(self) if ended["clean"] else self.close()
+            return ended["status"]
+
+        return Runner(started["pid"], started["keeper"], Path(started["scratch"]), channel, end)
+
+    def close(self) -> None:
+        self.replies.close()
+        self.line.close()

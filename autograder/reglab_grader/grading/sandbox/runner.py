@@ -1,0 +1,84 @@
+"""The process beside a student's code. It runs cells and probes, and never learns what was expected."""
+
+import os
+import random
+import sys
+from typing import Any, NoReturn
+
+import numpy as np
+
+from reglab.checking.trial import run_trial
+from reglab_grader.grading.sandbox.channel import Channel, Message
+from reglab_grader.grading.sandbox.lending import Peer
+from reglab_grader.grading.sandbox.shell import Output, Shell
+
+
+def serve(shell: Shell, incoming: int, outgoing: int, scratch: str) -> NoReturn:
+    """Answer the grader until it hangs up."""
+    try:
+        os.chdir(scratch)
+        for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
+            os.environ[name] = scratch
+        sys.modules["tempfile"].tempdir = scratch  # type: ignore[attr-defined]
+        sys.path.append(scratch)
+        # Code that draws without a seed of its own then scores the same every time.
+        random.seed(0)
+        np.random.seed(0)
+        _Runner(shell, Channel(open(incoming, "rb"), open(outgoing, "wb"))).loop()  # noqa: SIM115
+    finally:
+        os._exit(1)
+
+
+class _Runner:
+    def __init__(self, shell: Shell, channel: Channel) -> None:
+        self.shell, self.channel = shell, channel
+        self.peer = Peer(channel, {}, lender=False)
+        self.borrowed: dict[str, Any] = {}
+        self.displaced: dict[str, Any] = {}
+        self.modules = set(sys.modules)
+
+    def loop(self) -> None:
+        pid, getpid = os.getpid(), os.getpid
+        self.channel.send({"op": "ready"})
+        while True:
+            message = self.channel.receive()
+            if message["op"] in ("call", "attribute"):
+                self.peer.answer(message)
+                continue
+            reply = getattr(self, message["op"])(message)
+            if getpid() != pid:  # the student's code forked, and this is the copy
+                return
+            self.channel.send({"op": "done", **reply})
+
+    def cell(self, message: Message) -> Message:
+        reply = self.shell.run(message["source"], message["room"])
+        self.shell.user_ns.update(self.borrowed)
+        return reply
+
+    def trial(self, message: Message) -> Message:
+        try:
+            candidate = eval(message["candidate"], self.shell.user_ns)
+        except Exception:
+            return {"outcomes": None}
+        trial = run_trial(candidate, message["request"], Output(0))
+        return {"outcomes": [vars(outcome) for outcome in trial.outcomes], "used": trial.used, "reads": trial.reads}
+
+    def borrow(self, message: Message) -> Message:
+        self.borrowed = {name: self.peer.borrow(name) for name in message["names"]}
+        self.displaced = {name: value for name, value in self.shell.user_ns.items() if name in self.borrowed}
+        self.shell.user_ns.update(self.borrowed)
+        return {}
+
+    def give_back(self, _: Message) -> Message:
+        for name in self.borrowed:
+            self.shell.user_ns.pop(name, None)
+        self.shell.user_ns.update(self.displaced)
+        self.borrowed, self.displaced = {}, {}
+        return {}
+
+    def lend(self, message: Message) -> Message:
+        self.peer = Peer(self.channel, {name: self.shell.user_ns[name] for name in message["names"]}, lender=True)
+        return {}
+
+    def imported(self, _: Message) -> Message:
+        return {"modules": [name for name in sys.modules if name not in self.modules]}

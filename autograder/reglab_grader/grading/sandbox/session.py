@@ -1,0 +1,173 @@
+"""A conversation with one runner. All that it says is checked before it is believed."""
+
+import builtins
+import re
+import signal
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from reglab.checking.spec import Check, Outcome
+from reglab.checking.trial import Trial
+from reglab_grader.grading.sandbox.channel import FLOOD_EXIT, ChannelError, Message
+from reglab_grader.grading.sandbox.launcher import Launcher
+from reglab_grader.grading.sandbox.lending import RELAYED
+from reglab_grader.grading.sandbox.watchdog import StoppedError, Watchdog, measure, out_of_memory
+
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, MemoryError)
+_GARBLED = "interfered with the process that runs it"
+
+
+@dataclass(frozen=True)
+class Ran:
+    """What a cell did: its outputs in notebook form, its error, and its last value if a number or a truth value."""
+
+    outputs: list[dict[str, Any]]
+    failure: Outcome | None = None
+    number: float | None = None
+    truth: bool | None = None
+
+
+class Session:
+    """Each request returns, or raises StoppedError, after which the session is over."""
+
+    def __init__(self, launcher: Launcher, files: dict[str, bytes]) -> None:
+        self.limits = launcher.sandbox.limits
+        self.lender: Session | None = None
+        self._runner = launcher.start()
+        self._channel = self._runner.channel
+        self._lock = threading.Lock()
+        self._ended: StoppedError | None = None
+        try:
+            # No student's code has run yet, so whatever fails here is the grader's fault.
+            self._channel.receive()
+            for name, data in files.items():
+                path = self._runner.scratch / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            self.watchdog = Watchdog(self._runner, self.limits, self._stop)
+        except Exception as error:
+            self._channel.close()
+            raise RuntimeError(
+                f"the process for the student's code did not start (exit {self._runner.end()})"
+            ) from error
+        self.watchdog.given = measure(self._runner.scratch, float("inf"))
+        self.watchdog.start()
+
+    def run(self, source: str, seconds: float) -> Ran:
+        room = int(self.limits.output_kb * 1000)
+        reply = self.request({"op": "cell", "source": source, "room": room}, seconds)
+        try:
+            failure = _outcome(reply["failure"]) if reply["failure"] else None
+            number = None if reply["number"] is None else float(reply["number"])
+            truth = None if reply["truth"] is None else bool(reply["truth"])
+            ran = Ran(_outputs(reply, failure, room), failure, number, truth)
+        except _MALFORMED:
+            raise self._stop(StoppedError(_GARBLED, limit=False)) from None
+        if failure and failure.error == "MemoryError":
+            # What the cell did allocate is still held, and would starve the cells after it.
+            raise self._stop(out_of_memory(self.limits))
+        return ran
+
+    def trial(self, candidate: str, check: Check, seconds: float) -> Trial | None:
+        """Run the check's probe on what the expression `candidate` names. None if it names nothing."""
+        reply = self.request({"op": "trial", "candidate": candidate, "request": check.request()}, seconds)
+        try:
+            if reply["outcomes"] is None:
+                return None
+            outcomes = [_outcome(raw) for raw, _ in zip(reply["outcomes"], check.examples, strict=True)]
+            reads = [name[:40] for name in reply["reads"][:5] if name.isidentifier()]
+            trial = Trial(outcomes, reply["used"] and str(reply["used"]), reads)
+        except _MALFORMED:
+            raise self._stop(StoppedError(_GARBLED, limit=False)) from None
+        if any(outcome.error == "MemoryError" for outcome in outcomes):
+            raise self._stop(out_of_memory(self.limits))
+        return trial
+
+    def request(self, message: Message, seconds: float) -> Message:
+        self.watchdog.allow(seconds)
+        try:
+            self._channel.send(message)
+            while (reply := self._channel.receive()).get("op") in RELAYED and self.lender:
+                self._channel.send(self.lender.relay(reply))
+        except ChannelError:
+            raise self._stop(None) from None
+        except StoppedError as error:
+            raise self._stop(error) from None
+        self.watchdog.allow(None)
+        if breach := StoppedError(_GARBLED, limit=False) if reply.get("op") != "done" else self.watchdog.files():
+            raise self._stop(breach)
+        return reply
+
+    def relay(self, message: Message) -> Message:
+        """As the lender, take one message from the borrower and give the next one back."""
+        self.watchdog.allow(self.limits.timeout)
+        try:
+            self._channel.send(message)
+            reply = self._channel.receive()
+        except ChannelError:
+            raise self._stop(None) from None
+        self.watchdog.allow(None)
+        return reply
+
+    def close(self) -> None:
+        self._stop(None)
+        self._channel.close()
+        if self.lender:
+            self.lender.close()
+
+    def _stop(self, reason: StoppedError | None) -> StoppedError:
+        """End the runner, once. With no reason given, its exit code is the reason."""
+        with self._lock:
+            if self._ended is None:
+                self.watchdog.finished.set()
+                status = self._runner.end()
+                self._ended = reason or _death(status)
+            return self._ended
+
+
+def _death(status: int) -> StoppedError:
+    if status == FLOOD_EXIT:
+        return StoppedError("printed without end", limit=False)
+    if status == -getattr(signal, "SIGKILL", 9):
+        return StoppedError("was killed, or broke the connection to the grader")
+    if status < 0:
+        return StoppedError(f"crashed Python ({signal.strsignal(-status)})", limit=False)
+    return StoppedError(f"made Python exit (code {status})", limit=False)
+
+
+def _outcome(raw: Message) -> Outcome:
+    error = raw["error"]
+    if error is not None and not issubclass(getattr(builtins, error), BaseException):
+        raise ValueError(error)
+    line = raw["line"] if isinstance(raw["line"], int) and 0 < raw["line"] < 10_000 else None
+    outcome = Outcome(raw["data"], error, _text(raw["message"], 200), line, [_text(n, 40) for n in raw["changed"][:9]])
+    _ = outcome.value  # decoded now, while a failure to decode is still plainly the runner's
+    return outcome
+
+
+def _outputs(reply: Message, failure: Outcome | None, room: int) -> list[dict[str, Any]]:
+    """Only text and PNG images are kept, so no output can carry a script into Formgrader."""
+    outputs: list[dict[str, Any]] = []
+    if printed := _text(reply["printed"], room):
+        outputs.append({"output_type": "stream", "name": "stdout", "text": printed})
+    room -= len(printed)
+    for shown in reply["displays"]:
+        data = {"text/plain": _text(shown["text/plain"], room)}
+        if re.fullmatch(r"[A-Za-z0-9+/=\n]+", shown.get("image/png", "")):
+            data["image/png"] = shown["image/png"]
+        room -= sum(map(len, data.values())) + 1
+        if room < 0:
+            break
+        outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
+    if failure:
+        outputs.append(error_output(str(failure.error), failure.message))
+    return outputs
+
+
+def error_output(name: str, message: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": name, "evalue": message, "traceback": [f"{name}: {message}"]}
+
+
+def _text(value: str, most: int) -> str:
+    return value[: max(most, 0)].encode("utf-8", "replace").decode()

@@ -1,0 +1,50 @@
+"""Grade one file, and store nothing."""
+
+from pathlib import Path
+
+from reglab_grader.cells import read_source
+from reglab_grader.course import Course
+from reglab_grader.errors import UnreadableError, UserError
+from reglab_grader.grading.plan import make_plan
+from reglab_grader.grading.sandbox.launcher import Sandbox
+from reglab_grader.grading.submission import grade_submission, grader_error, proven
+from reglab_grader.intake.choosing import notebooks_in
+from reglab_grader.intake.files import Submission, read_submission
+from reglab_grader.intake.template import Slot, Template
+from reglab_grader.verdicts import Result
+
+
+def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None = None) -> Result:
+    """`path` is a notebook, a zip or a folder. Unless the assignment is named, its content says which it is."""
+    submission = read_submission(path.stem, path, sandbox.limits.notebook_mb)
+    try:
+        assignment = course.assignments([assignment])[0] if assignment else _recognise(course, submission, sandbox)
+    except UnreadableError as error:
+        return Result(submission.student, "", "unreadable", 0, notes=[str(error)])
+    try:
+        plan = make_plan(course, assignment)
+    except UserError as error:
+        return Result(submission.student, assignment, "grader_error", 0, notes=[str(error)])
+    try:
+        return grade_submission(proven(plan, sandbox), submission, sandbox).result
+    except UserError as error:
+        return grader_error(plan, submission, error).result
+
+
+def _recognise(course: Course, submission: Submission, sandbox: Sandbox) -> str:
+    notebooks, _ = notebooks_in(submission, sandbox.limits.notebook_mb)
+    affinities = {}
+    for assignment in course.assignments():
+        cells = read_source(course.source(assignment)).cells
+        template = Template("", {}, [Slot(cell, cell.source, cell.source) for cell in cells])
+        affinities[assignment] = [template.affinity(cells) for cells in notebooks.values()]
+    best = {
+        max(affinities, key=lambda a: affinities[a][i])
+        for i in range(len(notebooks))
+        if any(v[i] for v in affinities.values())
+    }
+    if not best:
+        raise UnreadableError(f"{next(iter(notebooks))} is not one of this course's notebooks.")
+    if len(best) > 1:
+        raise UserError(f"This holds notebooks for {', '.join(sorted(best))}. Choose one with --assignment.")
+    return best.pop()

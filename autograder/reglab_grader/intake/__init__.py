@@ -1,0 +1,1 @@
+"""From a platform's download to a notebook that is ready to grade."""

@@ -1,0 +1,237 @@
+"""Rebuild a submission on the instructor's copy: their cells where they belong, and the student's among them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from reglab.cell_code import analyse
+from reglab_grader.intake.additions import additions
+from reglab_grader.intake.reading import SubmittedCell
+from reglab_grader.intake.template import Slot, Template
+from reglab_grader.verdicts import Answer
+
+MAX_SPLIT = 6
+_ANSWER_KEPT = 20_000
+
+
+@dataclass(eq=False)
+class Step:
+    """A cell of the rebuilt notebook. `slot` is set on the one cell that stands for each of the instructor's."""
+
+    source: str
+    is_code: bool
+    slot: Slot | None = None
+    answer: str | None = None  # the grade id of the answer that this is all or part of
+    students: bool = False  # whether the student wrote it
+    parked: bool = False  # shown, but never run
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def role(self) -> str:
+        return self.slot.role if self.slot else "added"
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    steps: list[Step]
+    answers: dict[str, Answer]
+    notes: list[str]
+
+
+def rebuild(template: Template, cells: list[SubmittedCell]) -> Rebuilt:
+    return _Rebuilder(template).rebuild(cells)
+
+
+class _Rebuilder:
+    def __init__(self, template: Template) -> None:
+        self.template = template
+        self.slots = template.slots
+        self.own: list[list[SubmittedCell]] = [[] for _ in self.slots]  # the submitted copies of each cell
+        self.added: dict[int, list[SubmittedCell]] = {place: [] for place in range(-1, len(self.slots))}
+        self.answers: dict[str, Answer] = {}
+        self.notes: list[str] = []
+
+    def rebuild(self, cells: list[SubmittedCell]) -> Rebuilt:
+        self.sort(self.rejoined([cell for cell in cells if cell.source.strip() or cell.grade_id]))
+        for name, place in self.template.answers.items():
+            self.recover_code(name, place)
+        bodies = [self.steps_for(place, slot) for place, slot in enumerate(self.slots)]
+        steps = [_added(cell) for cell in self.added[-1]]
+        for place, body in enumerate(bodies):
+            steps += [*body, *map(_added, self.added[place])]
+        self.settle_blank_answers(steps)
+        self.note_restored()
+        return Rebuilt(steps, self.answers, self.notes)
+
+    def rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Join the halves of a function that was split in its middle."""
+        joined: list[SubmittedCell] = []
+        while cells:
+            head, taken = cells[0], 1
+            text = head.source
+            place = self.template.place_of(head)
+            theirs = place is None or self.slots[place].role == "answer"
+            for count, cell in enumerate(cells[1:MAX_SPLIT] if theirs else [], start=2):
+                if self.template.place_of(cell) not in (None, place) or not (cell.is_code or place is not None):
+                    break
+                if not cell.source.lstrip("\n").startswith((" ", "\t")) and analyse(text).parses:
+                    break
+                text += "\n" + cell.source
+                if analyse(text).parses and analyse(text).defines:
+                    head, taken = replace(cells[0], source=text), count
+            if taken > 1:
+                self.notes.append(f"Joined the parts of `{min(analyse(head.source).defines)}`, which was split.")
+            joined.append(head)
+            cells = cells[taken:]
+        return joined
+
+    def sort(self, cells: list[SubmittedCell]) -> None:
+        """File each cell under the instructor's cell that it is, or that it follows."""
+        anchor = -1
+        for cell in cells:
+            place = self.template.place_of(cell, anchor)
+            # What a cell defines says more than its metadata, which a copied cell inherits.
+            defined = self.answers_defined(cell) if cell.is_code else []
+            misfiled = bool(defined) and place not in defined
+            if misfiled and (
+                self.awaits(defined[0], cell, cells) if place is None else self.slots[place].role == "answer"
+            ):
+                place = defined[0]
+                self.notes.append(f"Recovered the answer `{self.slots[place].grade_id}` by its name.")
+            if place is None:
+                self.added[anchor].append(cell)
+                continue
+            anchor, slot = place, self.slots[place]
+            self.own[place].append(cell)
+            if slot.role not in ("answer", "written") and not slot.is_untouched(cell.source):
+                extra = _extra(cell, slot)
+                if extra.source.strip():
+                    self.added[place].append(extra)
+
+    def answers_defined(self, cell: SubmittedCell) -> list[int]:
+        if "def" not in cell.source and "class" not in cell.source and "lambda" not in cell.source:
+            return []
+        return sorted(self.template.answers[n] for n in analyse(cell.source).defines if n in self.template.answers)
+
+    def awaits(self, place: int, cell: SubmittedCell, cells: list[SubmittedCell]) -> bool:
+        """Whether an unmarked definition is the answer: it is the first, or that answer's test still follows."""
+        if not self.attempts(place):
+            return True
+        test = next((p for p in range(place, len(self.slots)) if self.slots[p].role == "test"), -1)
+        later = cells[next(index for index, other in enumerate(cells) if other is cell) :]
+        return any(self.template.place_of(other) == test for other in later)
+
+    def attempts(self, place: int) -> list[SubmittedCell]:
+        slot = self.slots[place]
+        return [cell for cell in self.own[place] if cell.source.strip() and not slot.is_untouched(cell.source)]
+
+    def recover_code(self, name: str, place: int) -> None:
+        """Where an answer's own cell lacks it, take it from any other cell that defines it, code before text."""
+        if any(place in self.answers_defined(_unfenced(cell)) for cell in self.attempts(place)):
+            return
+        found = [
+            (c, group) for group in self.added.values() for c in group if place in self.answers_defined(_unfenced(c))
+        ]
+        for cell, group in sorted(found, key=lambda pair: not pair[0].is_code)[:1]:
+            if not self.slots[place].is_untouched(cell.source):
+                group.remove(cell)
+                self.own[place].append(cell)
+                self.notes.append(f"Recovered the answer `{name}` by its name.")
+
+    def steps_for(self, place: int, slot: Slot) -> list[Step]:
+        if slot.role == "answer":
+            return self.code_answer(place, slot)
+        if slot.role == "written":
+            return [self.written_answer(place, slot)]
+        return [Step(slot.cell["source"], slot.is_code, slot)]
+
+    def code_answer(self, place: int, slot: Slot) -> list[Step]:
+        name, pieces = slot.grade_id, self.attempts(place)
+        if len(self.own[place]) > 1:
+            self.notes.append(f"The answer `{name}` is in {len(self.own[place])} cells, which were run in order.")
+        # Text beside working code is an old attempt put aside; text alone is the answer in the wrong kind of cell.
+        if pieces and not any(c.is_code and name in analyse(c.source).binds for c in pieces):
+            if not all(c.is_code for c in pieces):
+                self.notes.append(f"Ran the answer `{name}` as code, though its cell was text.")
+            pieces = [replace(_unfenced(cell), is_code=True) for cell in pieces]
+        steps = [Step(c.source, c.is_code, answer=name, students=True) for c in pieces]
+        steps = steps or [Step(slot.released, True, answer=name)]
+        holders = [step for step in steps if step.is_code and name in analyse(step.source).binds]
+        (holders or [step for step in steps if step.is_code])[-1].slot = slot
+        self.answers[name] = Answer("\n\n".join(c.source for c in pieces)[:_ANSWER_KEPT], bool(pieces))
+        return steps
+
+    def written_answer(self, place: int, slot: Slot) -> Step:
+        pieces, unsure = self.attempts(place), False
+        if not pieces:
+            # With no cell of its own, the answer is whatever was written between the cells on either side.
+            before = max((p for p in range(place) if self.own[p]), default=-1)
+            groups = [self.added[p] for p in (before, place)]
+            pieces = [cell for group in groups for cell in group if slot.is_code or _is_text(cell)]
+            for group in groups:
+                group[:] = [cell for cell in group if cell not in pieces]
+            if pieces:
+                between = before == place - 1 and all(self.own[place + 1 : place + 2])
+                unsure = len(pieces) > 1 or not between
+                doubt = "; check that it is the whole answer" if unsure else ""
+                self.notes.append(f"Recovered the written answer `{slot.grade_id}` by its position{doubt}.")
+        text = "\n\n".join(dict.fromkeys(cell.source for cell in pieces))
+        self.answers[slot.grade_id] = Answer(text[:_ANSWER_KEPT], bool(pieces), written=True, unsure=unsure)
+        attachments = {name: data for cell in pieces for name, data in cell.attachments.items()}
+        return Step(text or slot.released, slot.is_code, slot, slot.grade_id, bool(pieces), attachments=attachments)
+
+    def settle_blank_answers(self, steps: list[Step]) -> None:
+        """A blank cell is not the last word if the answer may stand in another one."""
+        theirs = [step for step in steps if step.students]
+        for step in steps:
+            if step.answer is None or step.students:
+                continue
+            if step.role == "written":
+                if any(not other.is_code and other.answer is None for other in theirs):
+                    self.answers[step.answer] = replace(self.answers[step.answer], unsure=True)
+                    self.notes.append(f"`{step.answer}` is blank, but other text was added; check if it is there.")
+                continue
+            holders = [other for other in theirs if other.is_code and step.answer in analyse(other.source).defines]
+            if holders:
+                step.parked = True
+                self.answers[step.answer] = Answer(holders[-1].source[:_ANSWER_KEPT], True)
+            elif not self.own[self.template.answers[step.answer]]:
+                self.notes.append(f"The answer cell `{step.answer}` was deleted.")
+
+    def note_restored(self) -> None:
+        for kind, word in (("test", "test"), ("setup", "set-up")):
+            copies = [(slot, own) for slot, own in zip(self.slots, self.own, strict=True) if slot.role == kind]
+            counts = {
+                "Restored {} deleted {}.": sum(not own for _, own in copies),
+                "Restored {} edited {}.": sum(
+                    any(not c.is_code or not (s.is_untouched(c.source) or c.source == s.solved) for c in own)
+                    for s, own in copies
+                ),
+                "Ran {} duplicated {} once.": sum(len(own) > 1 for _, own in copies),
+            }
+            for sentence, count in counts.items():
+                if count:
+                    number, cells = ("one", "cell") if count == 1 else (count, "cells")
+                    self.notes.append(sentence.format(number, f"{word} {cells}"))
+
+
+def _added(cell: SubmittedCell) -> Step:
+    return Step(cell.source, cell.is_code, students=True, attachments=cell.attachments)
+
+
+def _extra(cell: SubmittedCell, slot: Slot) -> SubmittedCell:
+    """What is the student's own in an edited copy of one of the instructor's cells."""
+    if slot.role == "display":
+        return cell
+    if slot.is_code:
+        return SubmittedCell(additions(cell.source, slot.cell["source"]))
+    known = set(slot.released.splitlines())
+    return replace(cell, source="\n".join(line for line in cell.source.splitlines() if line not in known))
+
+
+def _unfenced(cell: SubmittedCell) -> SubmittedCell:
+    return cell if cell.is_code else replace(cell, source=re.sub(r"(?m)^```.*\n?", "", cell.source))
+
+
+def _is_text(cell: SubmittedCell) -> bool:
+    """Prose, even if it was typed into a code cell or as comments."""
+    return not cell.is_code or not analyse(cell.source).parses or analyse(cell.source).empty

@@ -1,0 +1,1 @@
+"""What comes out of grading: feedback, the report, exports and CI formats."""

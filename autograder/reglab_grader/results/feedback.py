@@ -1,0 +1,54 @@
+"""One page for each student, and all of them in an archive that the platform can hand back."""
+
+import io
+import re
+import secrets
+import zipfile
+from datetime import datetime
+from pathlib import Path
+
+from reglab_grader.course import Course
+from reglab_grader.intake.files import EXCHANGE_FILES, TIMESTAMP
+from reglab_grader.results.pages import render
+from reglab_grader.results.standings import Ledger, Standing
+from reglab_grader.storage import write_atomically
+from reglab_grader.term.calendar import Calendar
+
+
+def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path) -> int:
+    """Every page is made afresh, so none is older than a mark. Returns their number."""
+    zone = Calendar(course).zone
+
+    def clock(time: datetime) -> str:
+        return time.astimezone(zone).strftime("%H:%M:%S on %Y-%m-%d (%Z)")
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for ledger in ledgers:
+            prefix = f"{ledger.assignment}/" if len(ledgers) > 1 else ""
+            for standing in ledger.standings:
+                if standing.status != "missing":
+                    html = render("feedback", assignment=ledger.assignment, s=standing, clock=clock)
+                    page = html.encode("utf-8", "replace")
+                    _store(course, ledger, standing.person.id, page)
+                    archive.writestr(prefix + _entry_name(standing), page)
+        count = len(archive.filelist)
+    write_atomically(archive_path, packed.getvalue())
+    return count
+
+
+def _store(course: Course, ledger: Ledger, student: str, page: bytes) -> None:
+    folder, submitted = (course.folder(stage, student, ledger.assignment) for stage in ("feedback", "submitted"))
+    write_atomically(folder / Path(ledger.plan.template.filename).with_suffix(".html"), page)
+    # `nbgrader release_feedback` stops at a page without these two, even if the work never came through its exchange.
+    for name in EXCHANGE_FILES:
+        if (submitted / name).is_file():
+            write_atomically(folder / name, (submitted / name).read_bytes())
+        elif not (folder / name).is_file():
+            write_atomically(folder / name, "" if name == TIMESTAMP else secrets.token_hex(32))
+
+
+def _entry_name(standing: Standing) -> str:
+    reply = standing.receipt.reply
+    plausible = re.fullmatch(r"[^/\\.:][^/\\:]*_/?feedback\.html", reply)
+    return reply if plausible else f"{standing.person.id}.html"

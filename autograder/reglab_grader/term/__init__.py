@@ -1,0 +1,1 @@
+"""Running a term: the roster, the platforms' downloads, and the calendar."""
