@@ -1,0 +1,33 @@
+# Every target first makes .venv, if it is missing or older than pyproject.toml.
+PYTHON ?= python3
+BIN = .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint release benchmark
+
+demo: .venv/ready  ## Grade a simulated class of 30
+	rm -rf demo
+	$(BIN)/reglab demo demo
+
+test: .venv/ready  ## The tests, and every source notebook under nbval
+	$(BIN)/pytest -q -rsf -n auto --maxprocesses 4 --dist loadscope --nbval-lax tests source
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 course autograder/reglab_grader/authoring/student
+
+release: .venv/ready  ## Bring all that is generated up to date: answer cells, checks, release/ and preview/
+	$(BIN)/reglab sync
+	$(BIN)/reglab release
+	rm -rf preview
+	$(BIN)/reglab preview
+
+benchmark: .venv/ready  ## The figures of docs/performance.md
+	$(BIN)/python -m benchmarks
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

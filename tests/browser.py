@@ -1,0 +1,119 @@
+"""JupyterLab on a loopback port, and Chromium to drive it."""
+
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from urllib.parse import quote
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from classroom import put
+
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+expect.set_options(timeout=90_000)
+
+
+def chromium():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip("Chromium is not on the PATH")
+
+
+@contextlib.contextmanager
+def jupyterlab(command, folder, home, **environment):
+    """Run `command`, which takes JupyterLab's options, and yield a Lab that is open in the browser."""
+    program, token = chromium(), secrets.token_hex(16)
+    for name, values in SETTINGS.items():
+        put(home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings", json.dumps(values))
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    options += ["--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0", f"--IdentityProvider.token={token}"]
+    places = {"JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "spaces", "IPYTHONDIR": "ipython"}
+    places |= {"JUPYTER_DATA_DIR": "data", "JUPYTER_CONFIG_DIR": "config"}
+    settings = os.environ | {name: str(home / place) for name, place in places.items()} | environment
+    with (home / "log").open("wb") as log:
+        server = subprocess.Popen([*command, *options], cwd=folder, env=settings, stdout=log, stderr=log)
+    try:
+        address = f"http://127.0.0.1:{port}"
+        while not _answers(address):
+            assert server.poll() is None, (home / "log").read_text(errors="replace")
+            time.sleep(0.3)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+            page.goto(f"{address}/lab?token={token}")
+            yield Lab(page, address)
+    finally:
+        with contextlib.suppress(psutil.Error):
+            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+        server.wait()
+
+
+def _answers(address):
+    with contextlib.suppress(OSError), urllib.request.urlopen(f"{address}/api", timeout=5):
+        return True
+    return False
+
+
+class Lab:
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+
+    def open(self, path):
+        self.page.goto(f"{self.address}/lab/tree/{quote(path)}?reset")
+        expect(self.page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
+        self.page.wait_for_function(
+            "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'", timeout=90_000
+        )
+
+    def command(self, name, **arguments):
+        self.page.evaluate("async ([n, a]) => { await jupyterapp.commands.execute(n, a) }", [name, arguments])
+
+    def close(self):
+        self.command("docmanager:save")
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+
+    def cell(self, text):
+        return self.page.locator(".jp-CodeCell").filter(has=self.page.locator(".cm-content", has_text=text)).first
+
+    def type_into(self, cell, text):
+        """Replace a cell's code, and run it and the cell below."""
+        cell.locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+        self.page.keyboard.press("Shift+Enter")
+        self.page.keyboard.press("Shift+Enter")
+
+    def move_a_control(self, explorer):
+        """Drag a slider towards its farther end, or else change a menu or a box, and wait for a new picture."""
+        picture, track = explorer.locator("img"), explorer.locator(".noUi-base").first
+        before = picture.get_attribute("src")
+        if track.count():
+            handle = track.locator(".noUi-handle")
+            handle.hover()
+            box, grip = track.bounding_box(), handle.bounding_box()
+            far = box["x"] + box["width"] * (0.9 if grip["x"] < box["x"] + box["width"] / 2 else 0.1)
+            self.page.mouse.down()
+            self.page.mouse.move(far, grip["y"] + 5, steps=2)
+            self.page.mouse.up()
+        elif explorer.locator("select").count():
+            menu = explorer.locator("select").first
+            menu.select_option(index=int(menu.evaluate("menu => menu.selectedIndex") == 0))
+        else:
+            explorer.get_by_role("checkbox").first.click()
+        expect(picture).not_to_have_attribute("src", before)

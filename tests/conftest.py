@@ -1,0 +1,45 @@
+import os
+import shutil
+
+import pytest
+
+# Tests run side by side, and the matrices are small. This has to come before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session")
+def first_course(tmp_path_factory):
+    """A course with the first assignment released. Tests that change it take a copy, through `course`."""
+    from classroom import FIRST, reglab
+
+    root = tmp_path_factory.mktemp("first") / "course"
+    reglab(root.parent, "init", root, FIRST)
+    reglab(root, "release")
+    return root
+
+
+@pytest.fixture
+def course(first_course, tmp_path_factory):
+    """Always at one path, so that tests share a fork server."""
+    root = tmp_path_factory.getbasetemp() / "course"
+    shutil.rmtree(root, ignore_errors=True)
+    return shutil.copytree(first_course, root)
+
+
+@pytest.fixture(scope="session")
+def desk(first_course):
+    from classroom import Desk
+
+    return Desk(first_course)
+
+
+@pytest.fixture(scope="session")
+def whole_course(tmp_path_factory):
+    """A course with every assignment, released and bundled as `bundle.zip`."""
+    from classroom import reglab
+
+    root = tmp_path_factory.mktemp("whole") / "course"
+    reglab(root.parent, "init", root)
+    reglab(root, "bundle", "--out", "bundle.zip")
+    return root

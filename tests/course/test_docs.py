@@ -1,0 +1,32 @@
+"""The docs' claims about the course."""
+
+import re
+
+from course_material import ASSIGNMENTS, ROOT, source_of, topic_of
+from reglab_grader.catalogue import built_in
+from reglab_grader.cells import EXPLORER_TAG, tags
+
+
+def test_the_coverage_table_names_real_sections_and_every_function():
+    parts = (ROOT / "docs" / "coverage.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    for assignment, part in zip(ASSIGNMENTS[1:], parts, strict=True):
+        headings = "\n".join(re.findall(r"(?m)^#+ .*", "\n".join(cell.source for cell in source_of(assignment).cells)))
+        rows = [row.split(" | ") for row in part.splitlines() if row.startswith("| ")][1:]
+        assert [name for row in rows for name in row[1].split("; ") if name not in headings] == [], assignment
+        named, exercises = {n for row in rows for n in re.findall(r"`(\w+)`", row[2])}, built_in(topic_of(assignment))
+        assert {exercise.target for exercise in exercises.values()} <= named <= exercises.keys(), assignment
+
+
+def test_the_readme_counts_rightly():
+    exercises = [e for assignment in ASSIGNMENTS[1:] for e in built_in(topic_of(assignment)).values()]
+    explorers = sum(EXPLORER_TAG in tags(cell) for name in ASSIGNMENTS[1:] for cell in source_of(name).cells)
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    assert f"{len({e.target for e in exercises})} exercises" in readme
+    assert f"{sum(len(e.misconceptions) for e in exercises)} mistakes" in readme
+    assert f"{explorers} explorers" in readme
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+        assert [link for link in links if not (page.parent / link).exists()] == [], page.name

@@ -1,0 +1,103 @@
+"""Each notebook's form, figures and explorers."""
+
+import copy
+import re
+
+import pytest
+
+from course_material import ASSIGNMENTS, SHIPPED, source_of, topic_of
+from reglab.explorer import Explorer, named_by, quiet
+from reglab.plotting import Picture
+from reglab_grader.authoring import sync
+from reglab_grader.authoring.walkthrough import explorers, walk
+from reglab_grader.catalogue import built_in
+from reglab_grader.cells import EXPLORER_TAG, exercises_named, role, tags
+
+each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
+
+
+def with_bodies(assignment, body):
+    notebook = copy.deepcopy(source_of(assignment))
+    for cell in notebook.cells:
+        cell.source = re.sub(r"### BEGIN SOLUTION.*?### END SOLUTION", body, cell.source, flags=re.S)
+    return notebook
+
+
+def unlabelled(fig):
+    """The axes that have no x or no y label, on themselves or on an axis that they share."""
+    return [
+        ax
+        for ax in fig.axes
+        if ax.axison and ax.get_label() != "<colorbar>"
+        if not any(other.get_xlabel() for other in ax.get_shared_x_axes().get_siblings(ax))
+        or not any(other.get_ylabel() for other in ax.get_shared_y_axes().get_siblings(ax))
+    ]
+
+
+@each_assignment
+def test_answer_cells_and_visible_checks_match_their_definitions(assignment):
+    assert list(sync.stale_answers(SHIPPED, assignment) | sync.stale_checks(SHIPPED, assignment)) == []
+    assert exercises_named(source_of(assignment)) == list(built_in(topic_of(assignment)))
+
+
+@each_assignment
+def test_figures_are_labelled_and_explorers_run_at_both_ends_of_each_control(assignment):
+    for cell, shown in walk(source_of(assignment)):
+        assert isinstance(shown, Explorer) == (EXPLORER_TAG in tags(cell))
+        if isinstance(shown, Picture):
+            assert shown.alt and not unlabelled(shown.figure), cell.source
+        if isinstance(shown, Explorer):
+            check_explorer(shown, cell.source)
+
+
+def check_explorer(explorer, where):
+    opening = explorer.frame()
+    assert opening.problem is None and opening.caption and explorer.alt, (where, opening.problem)
+    values = {name: control.value for name, control in explorer.controls.items()}
+    with quiet():
+        fig = explorer._backdrop(**named_by(explorer.stage, values)).fig
+    assert not unlabelled(fig), where
+    limits = [(ax.get_xlim(), ax.get_ylim()) for ax in fig.axes]
+    for name, control in explorer.controls.items():
+        frames = [explorer.frame(**{name: end}) for end in control.ends]
+        assert [frame.problem for frame in frames if frame.problem] == [], (where, name)
+        assert len({frame.image for frame in [opening, *frames]}) > 1, f"{name} changes nothing in {where}"
+    for end in (0, -1):
+        corner = explorer.frame(**{name: control.ends[end] for name, control in explorer.controls.items()})
+        assert corner.problem is None, where
+    assert [(ax.get_xlim(), ax.get_ylim()) for ax in fig.axes] == limits, where
+    assert explorer.frame() == opening, f"a frame leaves marks behind in {where}"
+
+
+@each_assignment
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [("raise NotImplementedError()", "This needs `"), ("1 / 0", "raised ZeroDivisionError")],
+)
+def test_an_explorer_says_in_one_line_what_is_missing(assignment, body, words):
+    targets = {exercise.target for exercise in built_in(topic_of(assignment)).values()}
+    notebook = with_bodies(assignment, body)
+    cells = [cell.source for cell in notebook.cells if EXPLORER_TAG in tags(cell)]
+    for source, explorer in zip(cells, explorers(notebook).values(), strict=True):
+        given = targets & set(re.findall(r"\w+", source.partition("(")[2]))
+        problem = repr(explorer.frame().problem)
+        if given:
+            assert words in problem and "\n" not in problem, source
+            assert any(f"`{name}`" in problem for name in given), problem
+        else:
+            assert problem == "None", source
+
+
+@each_assignment
+def test_stated_points_are_the_points_given(assignment):
+    cells = source_of(assignment).cells
+    given = {
+        kind: sum(cell.metadata.nbgrader.points for cell in cells if role(cell) == kind) for kind in ("test", "written")
+    }
+    stated = re.search(r"\*\*Points:\*\* (\d+) for code, (\d+) for", cells[0].source)
+    assert [int(points) for points in (stated.groups() if stated else (0, 0))] == list(given.values())
+    headings = [re.findall(r"^#+ .*\((\d+) points?\)", c.source, re.M) for c in cells if role(c) == "prose"]
+    assert sum(int(points) for found in headings for points in found) == sum(given.values())
+    for cell in cells:
+        if role(cell) == "written":
+            assert "**Model answer.**" in cell.source and "**Marking guide.**" in cell.source

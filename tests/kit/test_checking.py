@@ -1,0 +1,101 @@
+"""What a check accepts, and what it says of mistakes that nobody listed."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from reglab import your_code
+from reglab.checking.assess import assess
+from reglab.checking.cards import verdict_card
+from reglab.checking.compare import same
+from reglab.checking.plain import decode, encode
+from reglab.checking.trial import run_trial
+from reglab.checking.visible import examine
+from reglab_grader import Case, Exercise
+
+
+def advice(name, body):
+    signature = {"predict": "Z, w", "add_intercept": "X"}.get(name, "a, b")
+    namespace = {"__name__": "__main__", "np": np, "prices": np.ones(3)}
+    exec(f"def {name}({signature}):\n    {body}", namespace)
+    return examine(name, namespace)
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        ("mae", "return 3 * abs(a - b).mean()", "3 times"),
+        ("mae", "return 2 * abs(a - b).mean()", "twice"),
+        ("predict", "return -Z @ w", "sign is flipped"),
+        ("predict", "return Z @ w + 1", "off by the same 1"),
+        ("predict", "return (Z @ w)[::-1]", "wrong order"),
+        ("predict", "return (Z * w).sum(axis=0)", "wrong axis"),
+        ("predict", "return (Z * w).sum()", "one number where several"),
+        ("add_intercept", "return np.vstack([np.ones(len(X)), X.T])", "Rows and columns have changed places"),
+        ("mae", "return abs(a - b)", "sum or a mean over them is missing"),
+        ("mae", "return abs(a[:, None] - b)", "square table"),
+        ("mae", "a -= b; return abs(a).mean()", "Work on a copy"),
+        ("mae", "return np.sqrt(-abs(a - b)).mean()", "NaN"),
+        ("mae", "print(abs(a - b).mean())", "Printing is not returning"),
+        ("mae", "return round(abs(a - b).mean(), 2)", "full precision"),
+        ("mae", "return abs(prices - b).mean()", "reads `prices`"),
+        ("mae", "return 1.001 * abs(a - b).mean() + 1e-4 * np.pi", "a small term"),
+        ("predict", "return np.append(Z @ w, 0)", "Its length is 4 and should be 3"),
+        ("predict", "return w @ Z", "Two shapes do not fit"),
+        ("predict", "raise ValueError('no')", "traceback"),
+        ("mae", "return np.absolut(a)", "traceback"),
+    ],
+)
+def test_an_unlisted_mistake_gets_a_general_diagnosis(name, body, words):
+    verdict = advice(name, body)
+    assert (verdict.passed, verdict.misconception) == (False, None) and words in verdict.advice
+
+
+def test_exchanged_arguments_are_diagnosed_without_being_listed():
+    def ratio(top, bottom):
+        return top / bottom
+
+    check = Exercise(ratio, visible=[Case(top=1, bottom=3)], hidden=lambda rng: []).visible_check()
+    assert "`top` and `bottom` exchanged" in assess(check, run_trial(lambda a, b: b / a, check.request())).advice
+
+
+def test_an_untouched_exercise_is_not_attempted():
+    assert repr(verdict_card("mse", advice("mse", "raise NotImplementedError()"))).startswith("mse: not attempted.")
+    assert examine("mse", {}).outcome == "not_attempted"
+
+
+def test_a_card_escapes_what_it_quotes():
+    card = verdict_card("mse", advice("mse", "raise ValueError('<img src=x>')"), "<b>")
+    assert "<img" not in card._repr_html_() and "<b>" not in card._repr_html_() and "<img src=x>" in repr(card)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        [1, 0, 1],
+        (1.0, 0.0, 1.0),
+        [[1], [0], [1]],
+        np.matrix([1, 0, 1]),
+        pd.Series([1, 0, 1], index=[7, 8, 9]),
+        pd.DataFrame([1, 0, 1]),
+        np.array([True, False, True]),
+        map(float, "101"),
+    ],
+    ids=lambda style: type(style).__name__,
+)
+def test_any_container_of_the_right_numbers_is_right(style):
+    assert same(decode(encode(style)), np.array([1.0, 0.0, 1.0]))
+
+
+@pytest.mark.parametrize(
+    "wrong", [1, [1], [1, 1], np.ones((3, 3)), [1, 1, np.nan], ["1"] * 3, None, [1, 1, 1.001]], ids=str
+)
+def test_comparison_never_broadcasts(wrong):
+    assert not same(decode(encode(wrong)), np.ones(3))
+
+
+def test_a_guarded_cell_shows_its_own_prints_and_one_line_for_an_unwritten_answer(capsys):
+    cell = "def mse():\n    print('debug')\n    raise NotImplementedError\n"
+    cell += "with your_code():\n    print('RMSE')\n    mse()"
+    exec(cell, {"__name__": "__main__", "your_code": your_code})
+    assert capsys.readouterr().out == "RMSE\nThis needs `mse`. Write it, run its cell, then run this cell again.\n"

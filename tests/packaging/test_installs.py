@@ -1,0 +1,108 @@
+"""The product as it is installed outside the checkout, and on Gradescope."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from classroom import FIRST, HALVED, ROOT, blank, put, reglab, run, solved, with_cell
+from course_material import ASSIGNMENTS
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The files that git would commit, as a repository of their own."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in run(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        if (ROOT / name).is_file():
+            put(folder / name, (ROOT / name).read_bytes())
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
+    for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Test"]):
+        run(folder, "git", *command)
+    return folder
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path, way):
+    package = f"git+{repository.as_uri()}"
+    if way == "wheel":
+        put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
+        run(repository, sys.executable, "-m", "build", "--outdir", tmp_path)
+        (package,) = tmp_path.glob("*.whl")
+        assert not [name for name in zipfile.ZipFile(package).namelist() if "checkpoints" in name]
+    venv = tmp_path / "venv"
+    run(tmp_path, sys.executable, "-m", "venv", "--without-pip", venv)
+    run(tmp_path, sys.executable, "-m", "pip", "--python", venv, "install", "-q", "--no-deps", package)
+    # The dependencies are borrowed from this environment, to save installing them again; the checkout is not.
+    put(next(venv.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
+    assert str(venv) in run(tmp_path, venv / "bin" / "python", "-c", "import reglab; print(reglab.__file__)")
+    printed = run(tmp_path, venv / "bin" / "reglab", "demo", PATH=os.defpath)
+    assert printed.rstrip().endswith("report.html") and "Warning" not in printed
+    assert len(list((tmp_path / "reglab-demo" / "feedback").rglob("*.html"))) == 60
+    assert "is not an empty folder" in run(tmp_path, venv / "bin" / "reglab", "demo", code=2)
+    run(tmp_path, venv / "bin" / "reglab", "init", "all")
+    assert sorted(os.listdir(tmp_path / "all" / "source")) == ASSIGNMENTS
+    assert (tmp_path / "all" / ".github" / "workflows" / "course.yml").is_file()
+    peek = f"print('read', open({str(next(venv.rglob('reglab_solutions/predictions.py')))!r}).read()[:0], 'it')"
+    put(tmp_path / "reglab-demo" / "submitted" / "peek" / FIRST / "a.ipynb", with_cell(blank(), peek))
+    run(tmp_path / "reglab-demo", venv / "bin" / "reglab", "grade")
+    assert "PermissionError" in next((tmp_path / "reglab-demo" / "autograded" / "peek").rglob("*.ipynb")).read_text()
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, reglab_grader.cli; print(*{'numpy', 'pandas', 'nbgrader', 'IPython'} & set(sys.modules))"
+    assert run(ROOT, sys.executable, "-c", code).strip() == ""
+
+
+def test_the_workflows_pass_actionlint(first_course):
+    if not shutil.which("actionlint"):
+        pytest.skip("actionlint is not on the PATH")
+    workflows = [*ROOT.glob(".github/workflows/*.yml"), *first_course.glob(".github/workflows/*.yml")]
+    assert len(workflows) == 2 and run(ROOT, "actionlint", *workflows) == ""
+
+
+def peak_megabytes(command, **settings):
+    """Run a command, and give the most memory that it and its descendants held together."""
+    peak = 0
+    with subprocess.Popen(command, **settings) as process:
+        while process.poll() is None:
+            try:
+                family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                process.wait(0.02)
+            except (psutil.Error, subprocess.TimeoutExpired):
+                pass
+    assert process.returncode == 0
+    return peak / 2**20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+def test_the_gradescope_scripts_give_a_results_file_within_the_default_memory(course):
+    reglab(course, "gradescope", "01", "--out", "autograder.zip")
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        root.chmod(0o755)
+        with zipfile.ZipFile(course / "autograder.zip") as archive:
+            archive.extractall(root / "source")
+            assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        run(root, "bash", "source/setup.sh", AUTOGRADER_ROOT=folder)
+        greedy = "keep = []\nwhile True: keep.append(np.ones(10**6))"
+        put(root / "submission" / "hw (1).ipynb", with_cell(solved(mse=HALVED), greedy))
+        command = ["bash", "source/run_autograder"]
+        assert 100 < peak_megabytes(command, cwd=root, env=os.environ | {"AUTOGRADER_ROOT": folder}) < 768
+        results = json.loads((root / "results" / "results.json").read_bytes())
+        assert results["score"] == 9 and "exactly half" in results["tests"][2]["output"]
+        if os.geteuid() == 0:
+            # Gradescope's kernel may have no Landlock, so the change of user has to protect the files by itself.
+            peek = f"def mae(a, b):\n    open('{root}/source/course/.reglab/secret')\n    return abs(a - b).mean()"
+            score = [root / "venv/bin/python", "-m", "reglab_grader", "score", put(root / "x.ipynb", solved(mae=peek))]
+            assert "11 / 11" in run(root / "source" / "course", *score, "--no-isolation")
+            assert "PermissionError" in run(root / "source" / "course", *score, "--no-isolation", "--run-as", "nobody")

@@ -1,0 +1,158 @@
+"""What students receive: it holds nothing private, spares their work, and runs anywhere."""
+
+import ast
+import inspect
+import io
+import json
+import re
+import runpy
+import sys
+import textwrap
+import zipfile
+from html import unescape
+
+import pytest
+
+from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, ROOT, WRITTEN, cell, editing_source, put, reglab, run, solved
+from course_material import ASSIGNMENTS, source_of, topic_of
+from reglab_grader.catalogue import built_in
+from reglab_grader.cells import role
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in archive.namelist():
+            yield from unzipped(archive.read(name)) if name.endswith(".whl") else [(name, archive.read(name))]
+
+
+def squeezed(text):
+    return re.sub(r"""[\s"']""", "", text)
+
+
+def readable(name, data):
+    if name.endswith(".ipynb"):
+        return "".join("".join(c["source"]) + json.dumps(c.get("outputs")) for c in json.loads(data)["cells"])
+    return unescape(re.sub(r"<[^>]*>", "", data.decode())) if name.endswith(".html") else data.decode()
+
+
+def bodies(answer):
+    """Each function's code without its signature or docstring, and its last line alone."""
+    for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(answer)))):
+        if isinstance(node, ast.FunctionDef):
+            lines = [ast.unparse(line) for line in node.body[bool(ast.get_docstring(node)) :]]
+            yield from ("".join(lines), lines[-1])
+
+
+def private_texts(secret):
+    yield from (
+        secret,
+        "BEGIN SOLUTION",
+        "BEGIN HIDDEN TESTS",
+        "Marking guide",
+        "from reglab_grader",
+        "reglab_solutions",
+    )
+    for assignment in ASSIGNMENTS:
+        for written in (c for c in source_of(assignment).cells if role(c) == "written"):
+            yield from (part for part in re.split(r"[$*`\n]|\. ", written.source) if len(part) > 70)
+        for exercise in built_in(topic_of(assignment)).values():
+            answers = [exercise.reference, *exercise.alternatives, *(m.variant for m in exercise.misconceptions)]
+            yield from (text for answer in answers for text in bodies(answer) if len(squeezed(text)) > 30)
+            drawn, other = (repr([e.data for e in exercise.hidden_check(s).examples]) for s in (secret, "another"))
+            yield from sorted(set(re.findall(r"\d\.\d{14,}", drawn)) - set(re.findall(r"\d\.\d{14,}", other)))[:3]
+
+
+def test_nothing_private_is_in_the_bundle_the_release_or_the_preview(whole_course):
+    files = dict(unzipped((whole_course / "bundle.zip").read_bytes()))
+    for folder in (whole_course / "release", ROOT / "release", ROOT / "preview"):
+        files |= {str(path): path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".png"}
+    assert sum(name.endswith(".ipynb") for name in files) == 3 * len(ASSIGNMENTS)
+    assert sum(name.endswith(".html") for name in files) == len(ASSIGNMENTS) + 1
+    public = squeezed("".join(readable(name, data) for name, data in files.items()))
+    private = set(private_texts((whole_course / ".reglab" / "secret").read_text().strip()))
+    assert sorted(text for text in private if squeezed(text) in public) == []
+    # The same search does find them where they are.
+    source = squeezed(readable(NOTEBOOK, (ROOT / "source" / FIRST / NOTEBOOK).read_bytes()))
+    assert sum(squeezed(text) in source for text in private) > 10
+
+
+def test_a_later_bundle_overwrites_no_work(course, tmp_path):
+    def unpack_and_start():
+        reglab(course, "bundle", "--out", "b.zip")
+        with zipfile.ZipFile(course / "b.zip") as archive:
+            archive.extractall(tmp_path)
+        runpy.run_path(tmp_path / "regression-lab" / "start.py")["copy_notebooks"]()
+
+    def reword(title):
+        with editing_source(course) as notebook:
+            notebook["cells"][0]["source"] = title
+        unpack_and_start()
+
+    work = tmp_path / "regression-lab" / "work" / FIRST / NOTEBOOK
+    unpack_and_start()
+    reword("# A corrected title")
+    assert "A corrected title" in work.read_text(encoding="utf-8")
+    original = min((tmp_path / "regression-lab" / "originals").rglob(NOTEBOOK))
+    put(original, solved(mse=HALVED))
+    mine = {path: path.read_bytes() for path in (original, put(work, solved()))}
+    reword("# Another title")
+    assert {path: path.read_bytes() for path in mine} == mine
+
+
+POSIX_ONLY = {"fcntl", "grp", "pwd", "pty", "resource", "signal", "termios", "tty", "ctypes"}
+
+
+def imports(package):
+    for path in package.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
+                yield from (name.partition(".")[0] for name in names)
+
+
+def test_the_kit_and_the_solutions_import_only_what_they_may():
+    kit, solutions = (set(imports(ROOT / "course" / name)) for name in ("reglab", "reglab_solutions"))
+    assert "numpy" in kit and not kit & {"reglab_solutions", "reglab_grader", "nbgrader", *POSIX_ONLY}
+    assert "numpy" in solutions and not solutions & {"reglab", "reglab_grader"}
+
+
+def check_saved(folder, saved, in_kernel="", **environment):
+    """What the last cell shows in a kernel that has run `in_kernel`."""
+    put(folder / NOTEBOOK, saved)
+    put(folder / "kernel.py", f"import numpy as np, reglab\n{in_kernel}\nreglab.check_saved({NOTEBOOK!r})")
+    return run(folder, sys.executable, "kernel.py", **environment)
+
+
+def test_the_kit_works_in_a_plain_ascii_locale_and_an_accented_folder(tmp_path):
+    folder = tmp_path / "año 1"
+    put(folder / "reglab_files" / "housing.csv", "area,bedrooms,price\n1,2,3\n")
+    code = f"import locale; print(locale.getencoding(), len(reglab.datasets.housing()))\n{HALVED}\nreglab.check('mse')"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "utf-8"}
+    printed = check_saved(folder, solved(), code, **locale)
+    assert printed.split()[0].lower() != "utf-8" and printed.split()[1] == "1"
+    assert "exactly half" in printed and "6 of 6 checks pass" in printed
+    assert "further cases of the same demands" in printed and "Before you hand in" not in printed
+
+
+def test_stale_state_is_found(tmp_path):
+    leaning = "def mae(a, b):\n    return size(a - b).mean()"
+    printed = check_saved(tmp_path, solved(mae=leaning, **{WRITTEN: "YOUR ANSWER HERE"}), f"size = abs\n{leaning}")
+    assert "5 of 6 checks pass" in printed and "`mae` passes here, but not in the saved file" in printed
+    assert "name 'size' is not defined" in printed and "The written question has no answer" in printed
+
+
+@pytest.mark.parametrize(
+    ("code", "words"), [("import os; os._exit(1)", "stopped Python"), ("while True: pass", "still running after 12")]
+)
+def test_a_cell_that_never_ends_is_named(tmp_path, code, words):
+    notebook = solved()
+    cell(notebook, "add_intercept")["source"] = f"{code}\n{RIGHT['add_intercept']}"
+    printed = check_saved(tmp_path, notebook, "reglab.saved.SECONDS = 12")
+    assert f"The cell that begins `{code}`" in printed and words in printed
+
+
+def test_a_missing_or_old_kit_says_what_to_do():
+    setup = cell(solved(), "setup")["source"]
+    assert "Follow START-HERE" in run(ROOT, sys.executable, "-S", "-c", setup, code=1)
+    with pytest.raises(ImportError, match="Unpack your course's newest zip"):
+        exec(setup.replace('require("1.0")', 'require("1.10.1")'), {})
