@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import cProfile
 import io
 import re
 import sys
@@ -125,14 +126,18 @@ def _watching(forbidden: list[str], used: list[str]) -> Iterator[None]:
             # Importing a library is not using it: only a call made from the notebook or the probe counts.
             if name and _called_directly(frame):
                 used.append(name)
-                sys.setprofile(previous)
+                sys.setprofile(None)
 
     previous = sys.getprofile()
     sys.setprofile(watch)
     try:
         yield
     finally:
-        sys.setprofile(previous)
+        # Under %prun the profiler is not a function, and only it can put itself back.
+        if isinstance(previous, cProfile.Profile):
+            previous.enable()
+        else:
+            sys.setprofile(previous)
 
 
 def _called_directly(frame: types.FrameType) -> bool:
