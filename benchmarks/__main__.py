@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import explorers, grading
+from benchmarks import explorers, grading, notebooks
 from reglab_grader.grading.executors import cores
 
 NAMES = ("stock", "scale", "start", "notebooks", "explorers")
@@ -32,7 +32,7 @@ def main(names: tuple[str, ...], submissions: int) -> None:
                 "stock": grading.against_stock(Path(folder), submissions),
                 "scale": grading.scaling(Path(folder)),
                 "start": grading.start_up(Path(folder)),
-                "notebooks": explorers.notebook_times(Path(folder)),
+                "notebooks": notebooks.run_times(Path(folder)),
                 "explorers": explorers.redraw_times(),
             }
             print()

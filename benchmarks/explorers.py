@@ -1,16 +1,13 @@
-"""How long the notebooks take to run, and their explorers to redraw."""
+"""How long the explorers take to redraw."""
 
 import contextlib
 import io
-import shutil
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
-from nbclient import NotebookClient
 
 from benchmarks.grading import Rows
 from reglab.explorer import Explorer, named_by, quiet
@@ -20,17 +17,6 @@ from reglab_grader.course import Course, packaged_source
 
 _SHIPPED = Course(packaged_source().parent)
 _ROUNDS = 3
-
-
-def notebook_times(folder: Path) -> Rows:
-    """A real kernel from start to stop, with the widgets, the hidden tests and the last cell's clean rerun."""
-    yield "Solved notebook", "Run all"
-    for assignment in _SHIPPED.assignments():
-        path = Path(shutil.copy(_SHIPPED.source(assignment), folder))
-        client = NotebookClient(read_source(path), resources={"metadata": {"path": folder}})
-        start = time.perf_counter()
-        client.execute()
-        yield assignment, f"{time.perf_counter() - start:.1f} s"
 
 
 def redraw_times() -> Rows:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reglab.checking.assess import Fault, assess
+from reglab.checking.assess import PASSED, Fault, Verdict, assess
 from reglab.checking.compare import Tolerance
 from reglab.checking.plain import encode
 from reglab.checking.spec import Check, Example, Mistake, Outcome
@@ -88,15 +88,19 @@ class Exercise:
         return variant
 
     def visible_check(self) -> Check:
-        check = self._check(self.visible)
-        return replace(check, mistakes=[*check.mistakes, *self._derived_mistakes(check)])
+        return self._with_mistakes(self._check(self.visible), self.visible, hidden=False)
 
     def hidden_check(self, secret: str) -> Check:
         """The hidden cases that `secret` draws. The same secret always draws the same ones."""
+        cases = self._drawn(secret)
+        return self._with_mistakes(self._check(cases), cases, hidden=True)
+
+    def _drawn(self, secret: str) -> list[Case]:
         digest = hashlib.sha256(f"{secret}:{self.name}".encode()).digest()
-        return self._check(list(self.hidden(np.random.default_rng(list(digest)))))
+        return list(self.hidden(np.random.default_rng(list(digest))))
 
     def _check(self, cases: Sequence[Case]) -> Check:
+        """A check that tells right from wrong, but knows no mistake."""
         if not cases:
             raise UserError(f"The exercise {self.name} needs at least one visible and one hidden case.")
         check = Check(
@@ -119,8 +123,11 @@ class Exercise:
         check = replace(check, examples=examples)
         if not (verdict := assess(check, Trial(expected))).passed:
             raise UserError(f"The reference for {self.name} fails its own check. {verdict.hint}")
-        mistakes = [Mistake(m.name, m.hint, _outcomes(m.variant, check, cases)) for m in self.misconceptions]
-        return replace(check, mistakes=mistakes)
+        return check
+
+    def _with_mistakes(self, check: Check, cases: Sequence[Case], hidden: bool) -> Check:
+        listed = [Mistake(m.name, m.hint, _outcomes(m.variant, check, cases)) for m in self.misconceptions]
+        return replace(check, mistakes=listed if hidden else [*listed, *self._derived_mistakes(check)])
 
     def _encoded(self, case: Case) -> dict[str, Any]:
         given = [name for name in case.arguments if not name.startswith("_")]
@@ -148,6 +155,17 @@ class Exercise:
             ran = all(not o.error or o == e.expected for o, e in zip(outcomes, check.examples, strict=True))
             if ran and not assess(check, Trial(outcomes)).passed:
                 yield Mistake(None, hint, outcomes)
+
+
+def judge(exercise: Exercise, candidate: Any, secret: str) -> Verdict:
+    """The verdict on visible and then hidden cases. Running every mistake is slow, so it waits for a failure."""
+    for hidden in (False, True):
+        cases = exercise._drawn(secret) if hidden else exercise.visible
+        check = exercise._check(cases)
+        trial = run_trial(candidate, check.request())
+        if not assess(check, trial).passed:
+            return assess(exercise._with_mistakes(check, cases, hidden), trial, hidden)
+    return PASSED
 
 
 def _outcomes(candidate: Callable[..., Any], check: Check, cases: Sequence[Case]) -> list[Outcome]:

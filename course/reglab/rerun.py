@@ -1,6 +1,9 @@
 """The program behind `check_saved`: it runs a saved notebook's cells in order, and logs each check's verdict."""
 
+import importlib
 import json
+import os
+import pkgutil
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -9,8 +12,19 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 
 import reglab
+from reglab import lessons
 from reglab.cell_code import analyse
 from reglab.checking.visible import examine
+
+
+class _Deferred:
+    """A lesson that loads on first use. Most reruns draw nothing, and the plotting libraries are slow to import."""
+
+    def __init__(self, topic: str) -> None:
+        self._module = f"{lessons.__name__}.{topic}"
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module(self._module), name)
 
 
 def main(notebook: Path, log: Path) -> None:
@@ -27,6 +41,8 @@ def main(notebook: Path, log: Path) -> None:
                 checked.add(name)
 
     reglab.check = reglab.progress = check  # type: ignore[assignment]
+    for lesson in pkgutil.iter_modules(lessons.__path__):
+        setattr(lessons, lesson.name, _Deferred(lesson.name))
     cells = json.loads(notebook.read_text(encoding="utf-8-sig"))["cells"]
     for source in _to_run(cells):
         start = source.strip().partition("\n")[0][:40].replace("`", "'")
@@ -59,3 +75,5 @@ def _to_run(cells: list[dict[str, Any]]) -> list[str]:
 
 if __name__ == "__main__":
     main(*map(Path, sys.argv[1:]))
+    # The log is complete. An orderly exit would wait for the libraries to unload, and for any thread a cell started.
+    os._exit(0)

@@ -1,5 +1,8 @@
 """What a check accepts, and what it says of mistakes that nobody listed."""
 
+import cProfile
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +15,7 @@ from reglab.checking.plain import decode, encode
 from reglab.checking.trial import run_trial
 from reglab.checking.visible import examine
 from reglab_grader import Case, Exercise
+from reglab_grader.exercise import judge
 
 
 def advice(name, body):
@@ -57,6 +61,29 @@ def test_exchanged_arguments_are_diagnosed_without_being_listed():
 
     check = Exercise(ratio, visible=[Case(top=1, bottom=3)], hidden=lambda rng: []).visible_check()
     assert "`top` and `bottom` exchanged" in assess(check, run_trial(lambda a, b: b / a, check.request())).advice
+
+
+@pytest.mark.parametrize(
+    ("body", "passed"), [("return abs(a - b).mean()", True), ("return metrics.mean_absolute_error(a, b)", False)]
+)
+def test_a_check_gives_its_verdict_under_a_profiler_and_leaves_it_running(body, passed):
+    with cProfile.Profile() as profiler:
+        verdict = advice("mae", f"from sklearn import metrics; {body}")
+        assert sys.getprofile() is profiler
+    assert (verdict.passed, "scikit-learn" in verdict.hint) == (passed, not passed)
+
+
+def test_a_hidden_test_in_the_kernel_runs_the_mistakes_only_for_a_wrong_answer():
+    def double(x):
+        return 2 * x
+
+    exercise, runs = Exercise(double, visible=[Case(x=2)], hidden=lambda rng: [Case(x=5)]), []
+    exercise.mistake("squared", "Do not square.")(lambda x: runs.append(x) or x * x)
+    exercise.mistake("same", "It is unchanged.")(lambda x: x)
+    assert judge(exercise, lambda x: x + x, "secret").passed and runs == []
+    assert judge(exercise, lambda x: x, "secret").hint == "For `x=2` you returned 2; expected 4. It is unchanged."
+    only_hidden = judge(exercise, lambda x: x**2, "secret")
+    assert only_hidden.misconception == "squared" and "further case" in only_hidden.hint and "5" not in only_hidden.hint
 
 
 def test_an_untouched_exercise_is_not_attempted():

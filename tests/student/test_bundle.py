@@ -9,11 +9,26 @@ import runpy
 import sys
 import textwrap
 import zipfile
+from dataclasses import replace
 from html import unescape
 
 import pytest
 
-from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, ROOT, WRITTEN, cell, editing_source, put, reglab, run, solved
+from classroom import (
+    FIRST,
+    HALVED,
+    NOTEBOOK,
+    RIGHT,
+    ROOT,
+    WRITTEN,
+    cell,
+    editing_source,
+    put,
+    reglab,
+    run,
+    solved,
+    with_cell,
+)
 from course_material import ASSIGNMENTS, source_of, topic_of
 from reglab_grader.catalogue import built_in
 from reglab_grader.cells import role
@@ -58,7 +73,8 @@ def private_texts(secret):
         for exercise in built_in(topic_of(assignment)).values():
             answers = [exercise.reference, *exercise.alternatives, *(m.variant for m in exercise.misconceptions)]
             yield from (text for answer in answers for text in bodies(answer) if len(squeezed(text)) > 30)
-            drawn, other = (repr([e.data for e in exercise.hidden_check(s).examples]) for s in (secret, "another"))
+            bare = replace(exercise)  # the same cases, with no mistakes to run on them
+            drawn, other = (repr([e.data for e in bare.hidden_check(s).examples]) for s in (secret, "another"))
             yield from sorted(set(re.findall(r"\d\.\d{14,}", drawn)) - set(re.findall(r"\d\.\d{14,}", other)))[:3]
 
 
@@ -139,6 +155,18 @@ def test_stale_state_is_found(tmp_path):
     printed = check_saved(tmp_path, solved(mae=leaning, **{WRITTEN: "YOUR ANSWER HERE"}), f"size = abs\n{leaning}")
     assert "5 of 6 checks pass" in printed and "`mae` passes here, but not in the saved file" in printed
     assert "name 'size' is not defined" in printed and "The written question has no answer" in printed
+
+
+def test_the_rerun_loads_a_lesson_only_when_it_is_used_and_waits_for_no_thread(tmp_path):
+    cells = """
+        import sys, threading
+        threading.Thread(target=threading.Event().wait).start()
+        print('matplotlib' in sys.modules, lesson.fit_by_hand.__name__, 'matplotlib' in sys.modules, file=seen)
+        seen.close()"""
+    notebook = put(tmp_path / NOTEBOOK, with_cell(solved(), "seen = open('seen', 'w')" + textwrap.dedent(cells)))
+    run(tmp_path, sys.executable, "-m", "reglab.rerun", notebook, "log", IPYTHONDIR=str(tmp_path))
+    assert (tmp_path / "seen").read_text() == "False fit_by_hand True\n"
+    assert (tmp_path / "log").read_text().count('"outcome": "passed"') == 6
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from reglab.checking.assess import Verdict, assess
 from reglab.checking.names import names_read
-from reglab.checking.trial import run_trial
 from reglab_grader.catalogue import Catalogue
 from reglab_grader.course import Course
-from reglab_grader.exercise import Exercise
+from reglab_grader.exercise import judge
 
 
 def grade(name: str, candidate: Any) -> None:
@@ -38,12 +36,3 @@ def grade(name: str, candidate: Any) -> None:
     passed[exercise.target] = passed.get(exercise.target, True) and verdict.passed
     if not verdict.passed:
         raise AssertionError(f"{name}: {verdict.hint}")
-
-
-def judge(exercise: Exercise, candidate: Any, secret: str) -> Verdict:
-    visible = exercise.visible_check()
-    verdict = assess(visible, run_trial(candidate, visible.request()))
-    if verdict.passed:
-        hidden = exercise.hidden_check(secret)
-        verdict = assess(hidden, run_trial(candidate, hidden.request()), hidden=True)
-    return verdict

@@ -144,6 +144,8 @@ def weight_paths(fit: Callable[..., Any]) -> Explorer:
         for j, name in enumerate(names):
             ax.semilogx(alphas, path[:, j], "-" if j < 6 else "--", color=colours[j], label=name)
         ax.set(xlabel="Penalty α", ylabel=WEIGHT, xlim=(0.95, 260), ylim=(-13, 34))
+        ax.minorticks_off()
+        ax.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
         ax.legend(loc="upper center", ncols=5, fontsize=9, columnspacing=1)
         bars.axvline(0, color=INK, linewidth=0.8)
         bars.set(xlabel="Weight at the dotted line", ylabel="Measurement", xlim=(-13, 28), ylim=(9.6, -0.6))
