@@ -28,6 +28,6 @@ benchmark: .venv/ready  ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks
 
 .venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@

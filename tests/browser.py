@@ -9,7 +9,6 @@ import socket
 import subprocess
 import time
 import urllib.request
-from urllib.parse import quote
 
 import psutil
 import pytest
@@ -21,6 +20,7 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 expect.set_options(timeout=90_000)
 
 
@@ -51,9 +51,8 @@ def jupyterlab(command, folder, home, **environment):
             assert server.poll() is None, (home / "log").read_text(errors="replace")
             time.sleep(0.3)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+            browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
             page = browser.new_page(viewport={"width": 1280, "height": 900})
-            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
             page.goto(f"{address}/lab?token={token}")
             yield Lab(page, address)
     finally:
@@ -75,7 +74,12 @@ class Lab:
         self.page, self.address = page, address
 
     def open(self, path):
-        self.page.goto(f"{self.address}/lab/tree/{quote(path)}?reset")
+        """Make this the only open notebook, and wait for its kernel."""
+        if not self.page.url.startswith(f"{self.address}/lab"):
+            self.page.goto(f"{self.address}/lab")
+        self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)", timeout=90_000)
+        self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach(widget => widget.dispose())")
+        self.command("docmanager:open", path=path)
         expect(self.page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
         self.page.wait_for_function(
             "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'", timeout=90_000

@@ -2,10 +2,14 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 # Tests run side by side, and the matrices are small. This has to come before NumPy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# The installs under test use little of what they fetch, so each module is byte-compiled once, on first use.
+os.environ["PIP_COMPILE"] = "0"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
@@ -35,11 +39,15 @@ def desk(first_course):
 
 
 @pytest.fixture(scope="session")
-def whole_course(tmp_path_factory):
-    """A course with every assignment, released and bundled as `bundle.zip`."""
+def whole_course(tmp_path_factory, worker_id):
+    """A course with every assignment, released and bundled as `bundle.zip`. The workers share it, so leave it as is."""
     from classroom import reglab
 
-    root = tmp_path_factory.mktemp("whole") / "course"
-    reglab(root.parent, "init", root)
-    reglab(root, "bundle", "--out", "bundle.zip")
+    own = tmp_path_factory.getbasetemp()
+    root = (own if worker_id == "master" else own.parent) / "whole"
+    with FileLock(root.with_suffix(".lock")):
+        if not (root / "bundle.zip").exists():
+            shutil.rmtree(root, ignore_errors=True)
+            reglab(root.parent, "init", root)
+            reglab(root, "bundle", "--out", "bundle.zip")
     return root

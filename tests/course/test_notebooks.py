@@ -1,20 +1,27 @@
 """Every notebook as a whole: under the grader, in a real kernel, and with the published data swapped in."""
 
 import contextlib
+import importlib
+import inspect
+import io
 import re
 import shutil
 
 import nbformat
+import numpy as np
 import pytest
 from IPython.utils.capture import capture_output
 from nbclient import NotebookClient
+from PIL import Image
 
 from classroom import ROOT, Desk, blank, lost, reglab
 from course_material import ASSIGNMENTS, SHIPPED, published_path, source_of, topic_of
-from reglab.explorer import Explorer
+from reglab.datasets import SWAPPABLE
+from reglab.explorer import Explorer, Frame
+from reglab.plotting import Picture
 from reglab_grader.authoring.answers import as_answer
 from reglab_grader.authoring.simulate import filled
-from reglab_grader.authoring.walkthrough import run_cell
+from reglab_grader.authoring.walkthrough import explorers, run_cell
 from reglab_grader.catalogue import built_in
 from reglab_grader.cells import grade_id, role, tags
 
@@ -26,10 +33,26 @@ def test_the_committed_release_is_fresh(whole_course, assignment):
     assert blank(assignment) == blank(assignment, whole_course), "run: make release"
 
 
+@pytest.fixture(scope="module")
+def run_all(tmp_path_factory):
+    """Runs notebooks in one real kernel, which forgets its names between them but keeps its libraries loaded."""
+    place = {"metadata": {"path": tmp_path_factory.mktemp("kernel")}}
+    client = NotebookClient(nbformat.v4.new_notebook(), timeout=120, resources=place)
+
+    def run_all(notebook):
+        notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+        client.nb = notebook
+        for index, cell in enumerate(notebook.cells):
+            client.execute_cell(cell, index)
+
+    with client.setup_kernel():
+        yield run_all
+
+
 @each_assignment
-def test_a_blank_notebook_runs_with_no_traceback(assignment, tmp_path):
+def test_a_blank_notebook_runs_with_no_traceback(run_all, assignment):
     notebook = nbformat.read(SHIPPED.released(assignment), 4)
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    run_all(notebook)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [o for o in outputs if o.get("name") == "stderr" or "reglab-bad" in str(o)] == []
     assert "not attempted" in str(outputs)
@@ -70,6 +93,9 @@ PUBLISHED = {
 @each_assignment
 def test_with_the_published_data_a_notebook_passes_and_shows_the_published_fits(swapped, assignment):
     reglab(swapped, "release", assignment)
+    lesson = importlib.import_module(f"reglab.lessons.{topic_of(assignment)}")
+    if not re.search("|".join(SWAPPABLE), str(source_of(assignment)) + inspect.getsource(lesson)):
+        return
     namespace, printed = {"__name__": "__main__"}, ""
     with contextlib.chdir(swapped / "release" / assignment):
         for cell in source_of(assignment).cells:
@@ -86,7 +112,19 @@ def test_with_the_published_data_a_notebook_passes_and_shows_the_published_fits(
         assert any(abs(number - float(figure)) < last_digit for number in numbers), figure
 
 
-def test_the_committed_preview_is_fresh(tmp_path):
+def test_the_preview_draws_the_opening_frame(tmp_path):
+    reglab(ROOT, "preview", "00-welcome", "--out", tmp_path)
+    (explorer,) = explorers(source_of("00-welcome")).values()
+    drawn = np.asarray(Image.open(io.BytesIO(explorer.frame().image)), dtype=float)
+    shown = [np.asarray(Image.open(path).convert("RGB")) for path in tmp_path.glob("pictures/*.png")]
+    assert any(picture.shape == drawn.shape and np.abs(picture - drawn).mean() < 2 for picture in shown)
+
+
+def test_the_committed_preview_is_fresh(tmp_path, monkeypatch):
+    # Pixels and captions differ between machines and are not compared, so no time is spent on them.
+    Image.new("RGB", (1, 1)).save(dot := io.BytesIO(), "png")
+    monkeypatch.setattr(Picture, "png", lambda _: dot.getvalue())
+    monkeypatch.setattr(Explorer, "frame", lambda _: Frame(dot.getvalue(), "A caption."))
     reglab(ROOT, "preview", "--out", tmp_path)
     pages = sorted(tmp_path.rglob("*.*"))
     assert [p.relative_to(tmp_path) for p in pages] == [

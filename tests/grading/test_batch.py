@@ -12,6 +12,7 @@ from contextlib import closing
 
 import pytest
 
+import forked
 from classroom import (
     FIRST,
     HALVED,
@@ -32,8 +33,6 @@ from classroom import (
 )
 from reglab_grader.authoring.simulate import simulate, submit_simulated
 from reglab_grader.course import Course
-
-GRADE = (sys.executable, "-m", "reglab_grader", "grade")
 
 
 def gradebook_rows(root):
@@ -105,16 +104,17 @@ def test_twenty_kills_leave_the_same_gradebook(course, tmp_path):
     points = [0, 0, *sorted(draw.sample(range(1, 60), 14)), 60, 60, 60, 60]
     for point in points:
         before = done()
-        with subprocess.Popen(GRADE, cwd=course, stdout=subprocess.DEVNULL) as grader:
-            journal = [course / name for name in ("gradebook.db-journal", ".gradebook.partial")]
-            while grader.poll() is None and (
-                not any(path.exists() for path in journal)
-                if before == 60 or not point
-                else done() <= max(before, point - 1)
-            ):
-                time.sleep(0.001)
-            time.sleep(draw.uniform(0, 0.03))
-            grader.kill()
+        grader = forked.start(course, "reglab", "grade")
+        journal = [course / name for name in ("gradebook.db-journal", ".gradebook.partial")]
+        while grader.is_alive() and (
+            not any(path.exists() for path in journal)
+            if before == 60 or not point
+            else done() <= max(before, point - 1)
+        ):
+            time.sleep(0.001)
+        time.sleep(draw.uniform(0, 0.03))
+        grader.kill()
+        grader.join()
         progress.append(done())
     assert len(set(progress)) >= 8, progress
     assert graded(course) == expected
@@ -125,7 +125,7 @@ def test_twenty_kills_leave_the_same_gradebook(course, tmp_path):
 def test_a_second_grader_refuses(course):
     submit(course, "a", solved())
     with Course(course).lock():
-        assert "Another reglab command" in run(course, *GRADE, code=2)
+        assert "Another reglab command" in run(course, sys.executable, "-m", "reglab_grader", "grade", code=2)
     assert graded(course)["a"]["score"] == 11
 
 

@@ -9,6 +9,7 @@ import sys
 import nbformat
 import pytest
 
+import forked
 from classroom import (
     FIRST,
     HALVED,
@@ -41,7 +42,7 @@ def test_stock_autograde_gives_the_same_scores(course, tmp_path):
     submit(course, "cascade", solved(mse=HALVED))
     submit(course, "blank", blank())
     stock = shutil.copytree(course, tmp_path / "stock")
-    run(stock, "nbgrader", "autograde", FIRST)
+    forked.finish(stock, "nbgrader", "autograde", FIRST)
     graded(course)
     assert auto_scores(course) == auto_scores(stock)
     assert sum(score or 0 for (student, _), (score, _) in auto_scores(stock).items() if student == "cascade") == 9
@@ -62,8 +63,8 @@ def test_nbval_fails_exactly_the_test_cells_that_lost_points(course):
 
 
 def test_the_validate_button_does_not_call_a_wrong_answer_a_success(tmp_path):
-    printed = run(tmp_path, "nbgrader", "validate", put(tmp_path / NOTEBOOK, solved(mae="def mae(a, b): return 0")))
-    assert "VALIDATION FAILED ON 1 CELL" in printed
+    path = put(tmp_path / NOTEBOOK, solved(mae="def mae(a, b): return 0"))
+    assert "VALIDATION FAILED ON 1 CELL" in forked.finish(tmp_path, "nbgrader", "validate", path)
 
 
 def test_the_exchange_carries_work_out_and_feedback_back(course, tmp_path):
@@ -72,21 +73,21 @@ def test_the_exchange_carries_work_out_and_feedback_back(course, tmp_path):
     settings = f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
     for folder in (home, course):
         put(folder / "nbgrader_config.py", f"c.CourseDirectory.course_id = 'regression-lab'\n{settings}")
-    run(course, "nbgrader", "release_assignment", FIRST)
-    run(home, "nbgrader", "fetch_assignment", FIRST)
+    forked.finish(course, "nbgrader", "release_assignment", FIRST)
+    forked.finish(home, "nbgrader", "fetch_assignment", FIRST)
     assert (home / FIRST / NOTEBOOK).read_bytes() == (course / "release" / FIRST / NOTEBOOK).read_bytes()
     put(home / FIRST / NOTEBOOK, solved(mse=HALVED))
-    run(home, "nbgrader", "submit", FIRST)
-    run(course, "nbgrader", "collect", FIRST)
+    forked.finish(home, "nbgrader", "submit", FIRST)
+    forked.finish(course, "nbgrader", "collect", FIRST)
     submit(course, "by-email", solved())
     put(course / "reglab.toml", "[due]\n01 = 2020-01-01\n[late]\npercent_per_day = 10\nmax_percent = 20")
     assert graded(course)[getpass.getuser()]["score"] == 9
     reglab(course, "feedback")
-    run(course, "nbgrader", "release_feedback", FIRST)
-    run(home, "nbgrader", "fetch_feedback", FIRST)
+    forked.finish(course, "nbgrader", "release_feedback", FIRST)
+    forked.finish(home, "nbgrader", "fetch_feedback", FIRST)
     (page,) = (home / FIRST / "feedback").glob("*/predictions.html")
     assert "exactly half" in page.read_text(encoding="utf-8")
-    run(course, "nbgrader", "export")
+    forked.finish(course, "nbgrader", "export")
     rows = {row["student_id"]: row for row in csv.DictReader((course / "grades.csv").read_text().splitlines())}
     assert [rows[getpass.getuser()][key] for key in ("raw_score", "late_submission_penalty")] == ["9.0", "3.0"]
 

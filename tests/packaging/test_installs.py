@@ -30,17 +30,22 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path, way):
-    package = f"git+{repository.as_uri()}"
-    if way == "wheel":
-        put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
-        run(repository, sys.executable, "-m", "build", "--outdir", tmp_path)
-        (package,) = tmp_path.glob("*.whl")
-        assert not [name for name in zipfile.ZipFile(package).namelist() if "checkpoints" in name]
+def installed(package, venv):
+    """Install the package alone into a new venv, and give the files that it brought."""
+    run(venv.parent, sys.executable, "-m", "venv", "--without-pip", venv)
+    run(venv.parent, sys.executable, "-m", "pip", "--python", venv, "install", "-q", "--no-deps", package)
+    site = next(venv.glob("lib/*/site-packages"))
+    files = [*site.glob("reglab*/**/*.*"), *site.glob("*.dist-info/entry_points.txt"), *site.glob("*/METADATA")]
+    return {path.relative_to(site): path.read_bytes() for path in files if path.suffix != ".pyc"}
+
+
+def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path):
+    put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
+    run(repository, sys.executable, "-m", "build", "--outdir", tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "checkpoints" in name]
     venv = tmp_path / "venv"
-    run(tmp_path, sys.executable, "-m", "venv", "--without-pip", venv)
-    run(tmp_path, sys.executable, "-m", "pip", "--python", venv, "install", "-q", "--no-deps", package)
+    assert installed(wheel, venv) == installed(f"git+{repository.as_uri()}", tmp_path / "from-git")
     # The dependencies are borrowed from this environment, to save installing them again; the checkout is not.
     put(next(venv.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
     assert str(venv) in run(tmp_path, venv / "bin" / "python", "-c", "import reglab; print(reglab.__file__)")

@@ -10,6 +10,7 @@ import sys
 import textwrap
 import zipfile
 from dataclasses import replace
+from fractions import Fraction
 from html import unescape
 
 import pytest
@@ -58,6 +59,12 @@ def bodies(answer):
             yield from ("".join(lines), lines[-1])
 
 
+def telling_numbers(text):
+    """Long decimals, less those such as 1/14 that a public example can hold by chance."""
+    found = set(re.findall(r"\d\.\d{14,}", text))
+    return {n for n in found if abs(Fraction(n).limit_denominator(10**4) - float(n)) > 1e-13}
+
+
 def private_texts(secret):
     yield from (
         secret,
@@ -75,7 +82,7 @@ def private_texts(secret):
             yield from (text for answer in answers for text in bodies(answer) if len(squeezed(text)) > 30)
             bare = replace(exercise)  # the same cases, with no mistakes to run on them
             drawn, other = (repr([e.data for e in bare.hidden_check(s).examples]) for s in (secret, "another"))
-            yield from sorted(set(re.findall(r"\d\.\d{14,}", drawn)) - set(re.findall(r"\d\.\d{14,}", other)))[:3]
+            yield from sorted(telling_numbers(drawn) - telling_numbers(other))[:3]
 
 
 def test_nothing_private_is_in_the_bundle_the_release_or_the_preview(whole_course):

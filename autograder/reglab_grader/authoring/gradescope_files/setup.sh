@@ -17,7 +17,7 @@ if [ -z "$python" ]; then
 fi
 
 umask 022
-"$python" -m venv "$root/venv"
+"$python" -m venv --upgrade-deps "$root/venv"
 "$root/venv/bin/pip" install --quiet --no-cache-dir "$root"/source/*.whl
 chmod 700 "$root"/venv/lib/python*/site-packages/reglab_{grader,solutions}
 "$root/venv/bin/python" -c 'import matplotlib.pyplot'  # builds the font cache once

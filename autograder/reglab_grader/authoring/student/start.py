@@ -59,7 +59,8 @@ def make_environment(folder: Path) -> None:
     if folder.name == ".venv":
         if sys.version_info[:2] < (3, 11):  # noqa: UP036
             sys.exit("The course needs Python 3.11 or later. Get it from python.org, or run: python start.py --conda")
-        run(sys.executable, "-m", "venv", "--clear", folder)
+        # The pip that comes with an older Python takes over twice as long as a new one.
+        run(sys.executable, "-m", "venv", "--clear", "--upgrade-deps", folder)
         return
     conda = os.environ.get("CONDA_EXE") or next(filter(None, map(shutil.which, ("conda", "mamba", "micromamba"))), None)
     if conda is None:

@@ -1,0 +1,38 @@
+"""Installed commands as real processes that start at once, forked from a server that has their libraries loaded."""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+_CONTEXT = multiprocessing.get_context("forkserver")
+_CONTEXT.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.grading.batch"])
+
+
+def start(folder, *command, log=os.devnull):
+    process = _CONTEXT.Process(target=_main, args=(folder, list(map(str, command)), log))
+    process.start()
+    return process
+
+
+def finish(folder, *command):
+    """Run a command that must succeed, and give all that it printed."""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
+        process = start(folder, *command, log=log.name)
+        process.join(600)
+        process.kill()
+        printed = log.read()
+    assert process.exitcode == 0, printed
+    return printed
+
+
+def _main(folder, command, log):
+    os.chdir(folder)
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    sys.argv = command
+    (script, *_) = metadata.entry_points(group="console_scripts", name=command[0])
+    sys.exit(script.load()())
