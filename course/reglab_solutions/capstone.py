@@ -17,12 +17,14 @@ def prepare_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarra
     train: n rows. test: m rows, with the same columns. Returns arrays of shapes (n, p) and (m, p).
     """
     numeric = list(train.select_dtypes("number"))
-    text = [name for name in train if name not in numeric]
-    recipe = make_column_transformer(
-        (StandardScaler(), numeric),
-        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), text),
-    )
-    return recipe.fit_transform(train), recipe.transform(test)
+    known = train[numeric].to_numpy(dtype=float)
+    levels = [(name, level) for name in train if name not in numeric for level in sorted(set(train[name]))]
+
+    def features(table: pd.DataFrame) -> np.ndarray:
+        z = (table[numeric].to_numpy(dtype=float) - known.mean(axis=0)) / known.std(axis=0)
+        return np.column_stack([z, *(table[name].to_numpy() == level for name, level in levels)])
+
+    return features(train), features(test)
 
 
 def select_model(scores: dict[str, np.ndarray]) -> str:

@@ -112,12 +112,13 @@ def test_held_out_answers_never_reach_the_candidate(name):
     assert {key for check in checks(name) for case in check.request()["cases"] for key in case} == {"X", "y", "X_new"}
 
 
-def test_features_agree_with_numpy():
-    columns = ["sex", *FLIPPER]
-    _, test = prepare_features(TRAINING[columns], ENVELOPE[columns])
-    known, new = TRAINING.flipper_length_mm.to_numpy(), ENVELOPE.flipper_length_mm.to_numpy()
-    z = (new - known.mean()) / known.std()
-    assert test == approx(np.column_stack([z, ENVELOPE.sex == "female", ENVELOPE.sex == "male"]))
+@pytest.mark.parametrize(("numeric", "text"), [(FOUR, TEXT), (FLIPPER, []), ([], ["island"])])
+def test_features_agree_with_scikit_learn(numeric, text):
+    train, test = (table[text + numeric] for table in (TRAINING[TRAINING.island != "Dream"], ENVELOPE))
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    recipe = make_column_transformer((StandardScaler(), numeric), (encoder, text)).fit(train)
+    for ours, table in zip(prepare_features(train, test), (train, test), strict=True):
+        assert ours == approx(recipe.transform(table))
 
 
 def test_the_published_cross_validation_scores():

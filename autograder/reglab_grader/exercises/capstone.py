@@ -293,6 +293,17 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.alternative
 def _(train: Table, test: Table) -> Any:
+    numeric = list(train.select_dtypes("number"))
+    text = [name for name in train if name not in numeric]
+    recipe = make_column_transformer(
+        (StandardScaler(), numeric),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), text),
+    )
+    return recipe.fit_transform(train), recipe.transform(test)
+
+
+@PREPARE_FEATURES.alternative
+def _(train: Table, test: Table) -> Any:
     encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore")
     text = list(train.select_dtypes(exclude="number"))
     recipe = make_column_transformer((encoder, text), remainder=StandardScaler(), sparse_threshold=1).fit(train)
