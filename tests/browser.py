@@ -51,7 +51,7 @@ def jupyterlab(command, folder, home, **environment):
             assert server.poll() is None, (home / "log").read_text(errors="replace")
             time.sleep(0.3)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *OFFLINE])
             page = browser.new_page(viewport={"width": 1280, "height": 900})
             page.goto(f"{address}/lab?token={token}")
             yield Lab(page, address)
@@ -78,8 +78,9 @@ class Lab:
         if not self.page.url.startswith(f"{self.address}/lab"):
             self.page.goto(f"{self.address}/lab")
         self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)", timeout=90_000)
-        self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach(widget => widget.dispose())")
+        earlier = self.page.evaluate_handle("[...jupyterapp.shell.widgets('main')]")
         self.command("docmanager:open", path=path)
+        earlier.evaluate("widgets => widgets.forEach(widget => widget.dispose())")
         expect(self.page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
         self.page.wait_for_function(
             "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'", timeout=90_000

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -10,6 +11,12 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # The installs under test use little of what they fetch, so each module is byte-compiled once, on first use.
 os.environ["PIP_COMPILE"] = "0"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    """The libraries are loaded by now and stay, so the garbage collector need not keep walking through them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

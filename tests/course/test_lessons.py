@@ -4,6 +4,7 @@ import copy
 import re
 
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from course_material import ASSIGNMENTS, SHIPPED, source_of, topic_of
 from reglab.explorer import Explorer, named_by, quiet
@@ -74,7 +75,8 @@ def check_explorer(explorer, where):
     ("body", "words"),
     [("raise NotImplementedError()", "This needs `"), ("1 / 0", "raised ZeroDivisionError")],
 )
-def test_an_explorer_says_in_one_line_what_is_missing(assignment, body, words):
+def test_an_explorer_says_in_one_line_what_is_missing(assignment, body, words, monkeypatch):
+    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)  # only the words matter here
     targets = {exercise.target for exercise in built_in(topic_of(assignment)).values()}
     notebook = with_bodies(assignment, body)
     cells = [cell.source for cell in notebook.cells if EXPLORER_TAG in tags(cell)]
