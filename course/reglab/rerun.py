@@ -1,5 +1,6 @@
 """The program behind `check_saved`: it runs a saved notebook's cells in order, and logs each check's verdict."""
 
+import gc
 import importlib
 import json
 import os
@@ -15,6 +16,7 @@ import reglab
 from reglab import lessons
 from reglab.cell_code import analyse
 from reglab.checking.visible import examine
+from reglab.collector import SELDOM
 
 
 class _Deferred:
@@ -74,6 +76,7 @@ def _to_run(cells: list[dict[str, Any]]) -> list[str]:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(SELDOM)
     main(*map(Path, sys.argv[1:]))
     # The log is complete. An orderly exit would wait for the libraries to unload, and for any thread a cell started.
     os._exit(0)

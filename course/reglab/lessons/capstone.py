@@ -187,16 +187,15 @@ def _by_species(ax: Any, birds: pd.DataFrame, x: str, y: str) -> None:
     ax.set(xlabel=LABELS[x], ylabel=LABELS[y])
 
 
-def _folds(n: int) -> Any:
+@cache
+def _folds(n: int) -> list[Any]:
     from sklearn.model_selection import KFold
 
-    return KFold(5, shuffle=True, random_state=0).split(np.arange(n))
+    return list(KFold(5, shuffle=True, random_state=0).split(np.arange(n)))
 
 
 def _by_fold(errors: np.ndarray) -> np.ndarray:
-    from sklearn.metrics import root_mean_squared_error
-
-    return np.array([root_mean_squared_error(errors[held], np.zeros(len(held))) for _, held in _folds(len(errors))])
+    return np.sqrt([np.mean(errors[held] ** 2) for _, held in _folds(len(errors))])
 
 
 def _fits(prepare: Function, table: pd.DataFrame, columns: Sequence[str], model: Any = None) -> Iterator[Any]:
@@ -204,12 +203,13 @@ def _fits(prepare: Function, table: pd.DataFrame, columns: Sequence[str], model:
     from sklearn.base import clone
     from sklearn.linear_model import LinearRegression
 
+    chosen, masses = table[list(columns)], table[MASS].to_numpy()
     for rows, held in _folds(len(table)):
-        halves = [table.iloc[part][list(columns)].copy() for part in (rows, held)]
+        halves = [chosen.iloc[part].copy() for part in (rows, held)]
         with quiet():
             prepared = prepare(*halves) if columns else [np.zeros(len(half)) for half in halves]
         A, B = (_matrix(features, len(half)) for features, half in zip(prepared, halves, strict=True))
-        yield rows, held, A, B, clone(LinearRegression() if model is None else model).fit(A, table[MASS].iloc[rows])
+        yield rows, held, A, B, clone(LinearRegression() if model is None else model).fit(A, masses[rows])
 
 
 def _matrix(features: Any, rows: int) -> np.ndarray:
