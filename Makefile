@@ -16,7 +16,8 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 course autograder/reglab_grader/authoring/student
+	@# This pass looks for POSIX-only calls, so it needs the standard library alone.
+	$(BIN)/mypy --platform win32 --no-site-packages --cache-dir .mypy_cache/win32 course autograder/reglab_grader/authoring/student
 
 release: .venv/ready  ## Bring all that is generated up to date: answer cells, checks, release/ and preview/
 	$(BIN)/reglab sync
