@@ -1,9 +1,10 @@
 # Every target first makes .venv, if it is missing or older than pyproject.toml.
 PYTHON ?= python3
+INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 BIN = .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint release benchmark
+.PHONY: demo test test-oldest lint release benchmark
 
 demo: .venv/ready  ## Grade a simulated class of 30
 	rm -rf demo
@@ -11,6 +12,12 @@ demo: .venv/ready  ## Grade a simulated class of 30
 
 test: .venv/ready  ## The tests, and every source notebook under nbval
 	$(BIN)/pytest -q -rsf -n auto --maxprocesses 4 --dist loadscope --nbval-lax tests source
+
+test-oldest: .venv/ready  ## The tests with each dependency at its declared lower bound
+	$(BIN)/uv venv --quiet --clear build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python build/oldest hypothesis playwright pytest-xdist
+	build/oldest/bin/pytest -q -n auto --dist loadscope tests/course tests/grading tests/kit tests/stored tests/term
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -30,5 +37,5 @@ benchmark: .venv/ready  ## The figures of docs/performance.md
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv --upgrade-deps .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	touch $@

@@ -4,13 +4,13 @@ import compileall
 import os
 import platform
 import tempfile
-from importlib import util
 from pathlib import Path
 
 import click
 
 from benchmarks import explorers, grading, notebooks
 from reglab_grader.grading.executors import cores
+from reglab_grader.shipped import KIT, PRIVATE_PACKAGES, package_folder
 
 NAMES = ("stock", "scale", "start", "notebooks", "explorers")
 
@@ -21,10 +21,8 @@ NAMES = ("stock", "scale", "start", "notebooks", "explorers")
 def main(names: tuple[str, ...], submissions: int) -> None:
     """Run the named benchmarks, or all of them, and print Markdown tables. Use an otherwise idle machine."""
     # pip byte-compiles what it installs, but not an editable install.
-    for package in ("reglab", "reglab_solutions", "reglab_grader"):
-        spec = util.find_spec(package)
-        assert spec is not None and spec.origin is not None
-        compileall.compile_dir(Path(spec.origin).parent, quiet=1)
+    for package in (KIT, *PRIVATE_PACKAGES):
+        compileall.compile_dir(package_folder(package), quiet=1)
     print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
     for name in names or NAMES:
         with tempfile.TemporaryDirectory() as folder:

@@ -13,9 +13,9 @@ from benchmarks.grading import Rows
 from reglab.explorer import Explorer, named_by, quiet
 from reglab_grader.authoring.walkthrough import explorers
 from reglab_grader.cells import read_source
-from reglab_grader.course import Course, packaged_source
+from reglab_grader.course import Course
 
-_SHIPPED = Course(packaged_source().parent)
+_SHIPPED = Course.shipped()
 _ROUNDS = 3
 
 

@@ -16,7 +16,7 @@ from reglab_grader.authoring.init import init
 from reglab_grader.authoring.simulate import submit_simulated
 from reglab_grader.cells import DISPLAY_TAG
 from reglab_grader.course import Course
-from reglab_grader.gradebook import open_gradebook
+from reglab_grader.marks.gradebook import open_gradebook
 
 Rows = Iterator[tuple[str, ...]]
 _ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -12,10 +12,10 @@ from nbclient import NotebookClient
 from benchmarks.grading import Rows
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.cells import grade_id, role
-from reglab_grader.course import Course, packaged_source
-from reglab_grader.nbgrader_stages import stages
+from reglab_grader.course import Course
+from reglab_grader.questions.stages import stages
 
-_SHIPPED = Course(packaged_source().parent)
+_SHIPPED = Course.shipped()
 _ROUNDS = 3
 _IMPORTS = "import ipywidgets, matplotlib.figure, pandas, sklearn.linear_model"
 

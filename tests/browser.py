@@ -104,11 +104,11 @@ class Lab:
         self.page.keyboard.press("Shift+Enter")
         self.page.keyboard.press("Shift+Enter")
 
-    def move_a_control(self, explorer):
-        """Drag a slider towards its farther end, or else change a menu or a box, and wait for a new picture."""
+    def move_a_control(self, explorer, kind=".noUi-base"):
+        """Drag a slider towards its farther end, or change a menu or a box, and wait for a new picture."""
         picture, track = explorer.locator("img"), explorer.locator(".noUi-base").first
         before = picture.get_attribute("src")
-        if track.count():
+        if kind == ".noUi-base":
             handle = track.locator(".noUi-handle")
             handle.hover()
             box, grip = track.bounding_box(), handle.bounding_box()
@@ -116,7 +116,7 @@ class Lab:
             self.page.mouse.down()
             self.page.mouse.move(far, grip["y"] + 5, steps=2)
             self.page.mouse.up()
-        elif explorer.locator("select").count():
+        elif kind == "select":
             menu = explorer.locator("select").first
             menu.select_option(index=int(menu.evaluate("menu => menu.selectedIndex") == 0))
         else:

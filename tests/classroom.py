@@ -18,12 +18,12 @@ from reglab_grader import cli
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.cells import grade_id
 from reglab_grader.course import Course
-from reglab_grader.gradebook import open_gradebook
 from reglab_grader.grading.plan import make_plan
 from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.grading.submission import grade_submission, proven
 from reglab_grader.intake.files import Submission
 from reglab_grader.limits import Limits
+from reglab_grader.marks.gradebook import open_gradebook
 
 ROOT = Path(__file__).parent.parent
 FIRST, NOTEBOOK, WRITTEN = "01-predictions", "predictions.ipynb", "tasks_and_limits"
@@ -120,6 +120,12 @@ def exported(root, *options):
         return {row["student"]: row for row in csv.DictReader(stream)}
 
 
+def auto_scores(root):
+    with open_gradebook(Course(root)) as gradebook:
+        grades = [g for s in gradebook.assignment_submissions(FIRST) for g in s.notebooks[0].grades]
+        return {(g.student.id, g.name): (g.auto_score, g.needs_manual_grade) for g in grades}
+
+
 def mark_by_hand(root, student, points, comment=None, name=WRITTEN):
     """What Formgrader does when a mark is typed in."""
     with open_gradebook(Course(root)) as gradebook:
@@ -158,9 +164,6 @@ class Desk:
         self.sandbox = Sandbox(limits, private=(str(root),))
         self.plan = proven(make_plan(Course(root), assignment), self.sandbox)
 
-    def graded(self, contents, name=NOTEBOOK, others=None, **sandbox):
+    def __call__(self, contents, name=NOTEBOOK, others=None, **sandbox):
         files = {name: as_bytes(data) for name, data in ({name: contents} | (others or {})).items()}
         return grade_submission(self.plan, Submission("s1", files), replace(self.sandbox, **sandbox))
-
-    def __call__(self, *arguments, **named):
-        return self.graded(*arguments, **named).result

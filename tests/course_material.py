@@ -1,11 +1,14 @@
 """The shipped course, as lists to parametrise tests over."""
 
+import contextlib
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from reglab.checking.spec import parse_check
+from reglab_grader.authoring import sync
 from reglab_grader.authoring.walkthrough import walk
 from reglab_grader.cells import read_source, role
 from reglab_grader.course import Course
@@ -22,6 +25,21 @@ def topic_of(assignment):
 
 def source_of(assignment):
     return read_source(SHIPPED.source(assignment))
+
+
+@cache
+def exercises_of(assignment):
+    return {exercise.name: exercise for exercise in sync.exercises_of(SHIPPED, assignment)}
+
+
+def shipped_check(name):
+    (path,) = ROOT.glob(f"source/*/reglab_files/checks/{name}.json")
+    return parse_check(path.read_text(encoding="utf-8"))
+
+
+def beside(assignment):
+    """Work in the notebook's folder, as its kernel does."""
+    return contextlib.chdir(SHIPPED.source(assignment).parent)
 
 
 @cache

@@ -4,15 +4,18 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import time
 from importlib import metadata
 from pathlib import Path
+from unittest import mock
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.grading.batch"])
+_CONTEXT.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.marks.batch"])
 
 
-def start(folder, *command, log=os.devnull):
-    process = _CONTEXT.Process(target=_main, args=(folder, list(map(str, command)), log))
+def start(folder, *command, log=os.devnull, replay=None):
+    """With `replay`, `reglab grade` takes these verdicts by student, and runs no notebook."""
+    process = _CONTEXT.Process(target=_main, args=(folder, list(map(str, command)), log, replay))
     process.start()
     return process
 
@@ -28,11 +31,21 @@ def finish(folder, *command):
     return printed
 
 
-def _main(folder, command, log):
+def stock_autograde(folder):
+    finish(folder, "nbgrader", "autograde", "01-predictions", "--Execute.skip_cells_with_tag=display-only")
+
+
+def _main(folder, command, log, replay):
     os.chdir(folder)
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
     sys.argv = command
+    if replay:
+        mock.patch("reglab_grader.grading.sandbox.launcher.launcher_for").start()
+        mock.patch("reglab_grader.marks.batch.proven", lambda plan, _: plan).start()
+        mock.patch(
+            "reglab_grader.marks.batch.grade_submission", lambda _, s, __: time.sleep(0.03) or replay[s.student]
+        ).start()
     (script, *_) = metadata.entry_points(group="console_scripts", name=command[0])
     sys.exit(script.load()())

@@ -8,12 +8,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from reglab_grader.exercise import Case, Exercise
     from reglab_grader.grading.in_kernel import grade
+    from reglab_grader.questions.exercise import Case, Exercise
 
 __all__ = ["Case", "Exercise", "grade"]
 
-_HOMES = {"Case": "exercise", "Exercise": "exercise", "grade": "grading.in_kernel"}
+_HOMES = {"Case": "questions.exercise", "Exercise": "questions.exercise", "grade": "grading.in_kernel"}
 
 
 def __getattr__(name: str) -> Any:

@@ -51,7 +51,7 @@ def role(cell: Cell) -> Role:
 
 
 def calls(source: str, function: str) -> list[ast.Call]:
-    """A cell's top-level calls such as `grade("mse", mse)`, whose first argument is a literal name."""
+    """A cell's top-level calls such as `grade("median", median)`, whose first argument is a literal name."""
     try:
         body = ast.parse(source).body
     except SyntaxError:

@@ -42,7 +42,7 @@ def reglab() -> None:
 
 for _command in (
     *(demo.demo, authoring.init, authoring.release, publishing.bundle, term.roster, term.collect, grading.grade),
-    *(results.feedback, results.report, results.export, grading.score, publishing.gradescope, publishing.preview),
+    *(results.feedback, results.report, results.export, grading.score, *publishing.autograders, publishing.preview),
     *(authoring.data, authoring.sync),
 ):
     reglab.add_command(_command)

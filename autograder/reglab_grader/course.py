@@ -12,6 +12,7 @@ from typing import Any
 
 from reglab_grader.errors import UserError
 from reglab_grader.limits import Limits
+from reglab_grader.shipped import shipped_exercises, shipped_source
 from reglab_grader.storage import write_atomically
 
 FORMAT = 1
@@ -21,23 +22,22 @@ SECRET_VARIABLE = "REGLAB_SECRET"
 _PUBLIC_SEED = "regression-lab"
 
 
-def packaged_source() -> Path:
-    """Our own `source/`: inside the package in a wheel, and at the top of a checkout."""
-    package = Path(__file__).parent
-    return package / "source" if (package / "source").is_dir() else package.parent.parent / "source"
-
-
 @dataclass(frozen=True)
 class Course:
     root: Path
 
     @classmethod
+    def shipped(cls) -> "Course":
+        """The course that we ship, which is only to be read."""
+        return cls(shipped_source().parent)
+
+    @classmethod
     def around(cls, start: Path) -> "Course":
-        """The course that holds `start`, or else the one that we ship, which is only to be read."""
+        """The course that holds `start`, or else the one that we ship."""
         for folder in (start.resolve(), *start.resolve().parents):
             if (folder / SETTINGS).is_file():
                 return cls(folder)
-        return cls(packaged_source().parent)
+        return cls.shipped()
 
     @classmethod
     def here(cls) -> "Course":
@@ -75,6 +75,11 @@ class Course:
         return Limits(**given)
 
     @property
+    def exercise_folders(self) -> list[Path]:
+        """Where its exercises are defined. One of its own replaces a shipped one of the same name."""
+        return [self.root / "exercises", shipped_exercises()]
+
+    @property
     def state(self) -> Path:
         """Our private folder: the secret, the lock and the verdicts."""
         return self.root / ".reglab"
@@ -105,7 +110,7 @@ class Course:
             yield
 
     def assignments(self, named: Sequence[str] = ()) -> list[str]:
-        """The named assignments, or all of them. `01` and `predictions` both name `01-predictions`."""
+        """The named assignments, or all of them. `07` and `trees` both name `07-trees`."""
         folders = sorted((self.root / "source").glob("[!.]*/"))
         known = [folder.name for folder in folders if any(folder.glob("*.ipynb"))]
         found = []
@@ -124,6 +129,12 @@ class Course:
             names = ", ".join(path.name for path in paths) or "none"
             raise UserError(f"source/{assignment} must hold exactly one notebook; it has: {names}.")
         return paths[0]
+
+    def checks(self, assignment: str) -> Path:
+        """The folder of its visible checks, which goes wherever the notebook goes."""
+        from reglab.files import CHECKS, FOLDER
+
+        return self.root / "source" / assignment / FOLDER / CHECKS
 
     def released(self, assignment: str) -> Path:
         return self.root / "release" / assignment / self.source(assignment).name

@@ -23,7 +23,10 @@ warnings.filterwarnings("ignore", module=r"<cell>")
 
 @dataclass(frozen=True)
 class Code:
-    """`defines` are its functions and classes, `binds` all its global names. A `tidy` cell only defines things."""
+    """`defines` are its functions and classes, `binds` all its global names. A `tidy` cell only defines things.
+
+    `changes` are the names whose values it fills in as it runs, as `table["a"] = 1` and `rows.append(1)` do.
+    """
 
     parses: bool
     defines: frozenset[str]
@@ -31,6 +34,7 @@ class Code:
     reads: frozenset[str]
     tidy: bool = False
     empty: bool = False
+    changes: frozenset[str] = frozenset()
 
 
 @lru_cache(maxsize=512)
@@ -56,6 +60,7 @@ def analyse(source: str) -> Code:
         and not (rebound or starred or reads & _MEDDLING)
         and all(isinstance(store.value, ast.Name) and store.value.id == "self" for store in stores),
         empty=not tree.body,
+        changes=frozenset(_changed(tree)),
     )
 
 
@@ -77,6 +82,24 @@ def _defined(statement: ast.stmt) -> list[str]:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Assign([ast.Name(name)], ast.Lambda()):
             return [name]
     return []
+
+
+def _changed(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.FunctionDef() | ast.ClassDef() | ast.Lambda():
+            return
+        case (
+            ast.Expr(ast.Call(ast.Attribute(owner)))
+            | ast.Attribute(owner, ctx=ast.Store() | ast.Del())
+            | ast.Subscript(owner, ctx=ast.Store() | ast.Del())
+        ):
+            while isinstance(owner, ast.Attribute | ast.Subscript):
+                owner = owner.value
+            yield from [owner.id] if isinstance(owner, ast.Name) else []
+    # Only statements and their targets can hold a store, so long expressions are not walked.
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr) or not isinstance(getattr(child, "ctx", ast.Load()), ast.Load):
+            yield from _changed(child)
 
 
 def _inner_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:

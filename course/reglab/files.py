@@ -1,15 +1,11 @@
-"""Where a course keeps the public files that override the kit's: swapped data and its own checks."""
+"""Where a notebook's public files are: its checks, and any data that the course swapped in."""
 
 from pathlib import Path
 
-FOLDER = "reglab_files"
+FOLDER, CHECKS = "reglab_files", "checks"
 
 
-def course_file(name: str, start: Path | None = None) -> Path | None:
-    """Find `name` in the nearest `reglab_files` folder at or above `start`, by default the working folder."""
-    start = start or Path.cwd()
-    for parent in (start, *start.parents):
-        if (parent / FOLDER).is_dir():
-            path = parent / FOLDER / name
-            return path if path.is_file() else None
-    return None
+def course_file(name: str) -> Path | None:
+    """The nearest `reglab_files/name` at or above the working folder."""
+    paths = (parent / FOLDER / name for parent in (Path.cwd(), *Path.cwd().parents))
+    return next(filter(Path.is_file, paths), None)

@@ -1,4 +1,4 @@
-"""The program behind `check_saved`: it runs a saved notebook's cells in order, and logs each check's verdict."""
+"""The program behind `check_saved`: it runs a saved notebook's cells in order, and logs each check's finding."""
 
 import gc
 import importlib
@@ -16,7 +16,6 @@ import reglab
 from reglab import lessons
 from reglab.cell_code import analyse
 from reglab.checking.visible import examine
-from reglab.collector import SELDOM
 
 
 class _Deferred:
@@ -39,7 +38,7 @@ def main(notebook: Path, log: Path) -> None:
     def check(*names: str) -> None:
         for name in names:
             if name not in checked:
-                note(check=name, verdict=asdict(examine(name, shell.user_ns)))
+                note(check=name, finding=asdict(examine(name, shell.user_ns)))
                 checked.add(name)
 
     reglab.check = reglab.progress = check  # type: ignore[assignment]
@@ -65,9 +64,9 @@ def main(notebook: Path, log: Path) -> None:
 
 
 def _to_run(cells: list[dict[str, Any]]) -> list[str]:
-    """The code cells, less the display-only ones that no other cell needs."""
-    code = [("".join(c["source"]), c["metadata"].get("tags", [])) for c in cells if c["cell_type"] == "code"]
-    chosen = {s for s, tags in code if "display-only" not in tags or s.startswith(("check(", "reglab.progress("))}
+    """The set-up, the answers and their checks, and the cells that these need."""
+    code = [("".join(c["source"]), c["metadata"]) for c in cells if c["cell_type"] == "code"]
+    chosen = {s for s, metadata in code if "nbgrader" in metadata or s.startswith(("check(", "reglab.progress("))}
     while True:
         read = {name for source in chosen for name in analyse(source).reads}
         if not (more := {source for source, _ in code if analyse(source).binds & read} - chosen):
@@ -76,7 +75,7 @@ def _to_run(cells: list[dict[str, Any]]) -> list[str]:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(SELDOM)
+    gc.set_threshold(100_000)  # this process is ours, and spends most of its short life on imports
     main(*map(Path, sys.argv[1:]))
     # The log is complete. An orderly exit would wait for the libraries to unload, and for any thread a cell started.
     os._exit(0)

@@ -11,7 +11,7 @@ from typing import Any
 
 from IPython.display import display
 
-from reglab.checking.assess import Verdict
+from reglab.checking.assess import Finding
 from reglab.checking.cards import Card, progress_card
 from reglab.checking.visible import examine
 
@@ -34,11 +34,11 @@ def check_saved(notebook: str) -> None:
         display(Card("idle", f"There is no saved `{notebook}` in this folder.", (advice, _HIDDEN_TESTS)))
         return
     events = _rerun(path)
-    verdicts = {event["check"]: Verdict(**event["verdict"]) for event in events if "check" in event}
+    findings = {event["check"]: Finding(**event["finding"]) for event in events if "check" in event}
     minutes = int((time.time() - path.stat().st_mtime) // 60)
     age = "less than a minute" if minutes < 1 else "a minute" if minutes == 1 else f"{minutes} minutes"
-    display(progress_card(verdicts, f"This is `{path.name}` as saved {age} ago, from a clean start.", _HIDDEN_TESTS))
-    if troubles := _troubles(events, verdicts, sys._getframe(1).f_globals):
+    display(progress_card(findings, f"This is `{path.name}` as saved {age} ago, from a clean start.", _HIDDEN_TESTS))
+    if troubles := _troubles(events, findings, sys._getframe(1).f_globals):
         display(Card("bad", "Before you hand in", tuple(troubles)))
 
 
@@ -62,12 +62,12 @@ def _rerun(path: Path) -> list[dict[str, Any]]:
     return events
 
 
-def _troubles(events: list[dict[str, Any]], verdicts: dict[str, Verdict], namespace: dict[str, Any]) -> list[str]:
+def _troubles(events: list[dict[str, Any]], findings: dict[str, Finding], namespace: dict[str, Any]) -> list[str]:
     troubles = [event["trouble"] for event in events if "trouble" in event]
-    for name, verdict in verdicts.items():
-        if not verdict.passed and examine(name, namespace).passed:
+    for name, finding in findings.items():
+        if not finding.passed and examine(name, namespace).passed:
             troubles.append(
-                f"`{name}` passes here, but not in the saved file. {verdict.happened} Save, and run this cell again. "
+                f"`{name}` passes here, but not in the saved file. {finding.happened} Save, and run this cell again. "
                 "If it still fails, it leans on a cell that you have since changed, moved or deleted."
             )
     return troubles

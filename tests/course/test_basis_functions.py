@@ -15,7 +15,7 @@ from course_material import published, source_of
 from reglab import datasets
 from reglab.lessons.basis_functions import term_explosion
 from reglab.probes.basis_functions import with_basis
-from reglab_grader.exercises.basis_functions import FIT_BASIS
+from reglab_exercises.basis_functions import FIT_BASIS
 from reglab_solutions.basis_functions import (
     arctan_features,
     count_terms,

@@ -20,12 +20,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 
+from course_material import exercises_of, shipped_check
 from reglab import datasets
 from reglab.checking.assess import assess
-from reglab.checking.spec import load_check
 from reglab.checking.trial import run_trial
 from reglab.lessons import capstone as lesson
-from reglab_grader.catalogue import built_in
 from reglab_solutions.capstone import evaluate, fit_mass_model, fit_species_model, prepare_features, select_model
 
 SECRETS = [f"margin-{number}" for number in range(int(os.environ.get("REGLAB_TEST_SECRETS", "1")))]
@@ -89,8 +88,8 @@ POOR = {
 
 @cache
 def checks(name):
-    without_mistakes = replace(built_in("capstone")[name])
-    return [load_check(name), *map(without_mistakes.hidden_check, SECRETS)]
+    without_mistakes = replace(exercises_of("12-capstone")[name])
+    return [shipped_check(name), *map(without_mistakes.hidden_check, SECRETS)]
 
 
 def verdicts(name, candidate):

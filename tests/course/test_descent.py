@@ -8,9 +8,9 @@ from sklearn.linear_model import LinearRegression, SGDRegressor
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import scale
 
+from course_material import shipped_check
 from reglab import datasets
 from reglab.checking.assess import assess
-from reglab.checking.spec import load_check
 from reglab.checking.trial import run_trial
 from reglab.lessons.descent import check_my_step
 from reglab_solutions.descent import fit_batch_gd, fit_minibatch_gd, gradient_step, make_batches, max_stable_lr
@@ -36,7 +36,7 @@ def scaled(table):
 
 
 def verdict(name, answer):
-    check = load_check(name)
+    check = shipped_check(name)
     return assess(check, run_trial(answer, check.request()))
 
 
@@ -119,8 +119,8 @@ def test_sgd_leads_the_race_and_is_overtaken():
 
 @pytest.mark.parametrize("name", WRONG_STEPS)
 def test_each_wrong_step_gets_its_own_hint_in_code_and_by_hand(name):
-    mistake = next(m for m in load_check("gradient_step").mistakes if m.name == name)
-    assert mistake.outcomes[0].value == approx(WRONG_STEPS[name], abs=1e-6)
+    mistake = next(m for m in shipped_check("gradient_step").mistakes if m.name == name)
+    assert mistake.responses[0].value == approx(WRONG_STEPS[name], abs=1e-6)
     assert mistake.hint in repr(check_my_step(*np.round(WRONG_STEPS[name], 3)))
 
 

@@ -2,8 +2,7 @@
 
 import re
 
-from course_material import ASSIGNMENTS, ROOT, source_of, topic_of
-from reglab_grader.catalogue import built_in
+from course_material import ASSIGNMENTS, ROOT, exercises_of, source_of
 from reglab_grader.cells import EXPLORER_TAG, tags
 
 
@@ -13,12 +12,12 @@ def test_the_coverage_table_names_real_sections_and_every_function():
         headings = "\n".join(re.findall(r"(?m)^#+ .*", "\n".join(cell.source for cell in source_of(assignment).cells)))
         rows = [row.split(" | ") for row in part.splitlines() if row.startswith("| ")][1:]
         assert [name for row in rows for name in row[1].split("; ") if name not in headings] == [], assignment
-        named, exercises = {n for row in rows for n in re.findall(r"`(\w+)`", row[2])}, built_in(topic_of(assignment))
+        named, exercises = {n for row in rows for n in re.findall(r"`(\w+)`", row[2])}, exercises_of(assignment)
         assert {exercise.target for exercise in exercises.values()} <= named <= exercises.keys(), assignment
 
 
 def test_the_readme_counts_rightly():
-    exercises = [e for assignment in ASSIGNMENTS[1:] for e in built_in(topic_of(assignment)).values()]
+    exercises = [e for assignment in ASSIGNMENTS[1:] for e in exercises_of(assignment).values()]
     explorers = sum(EXPLORER_TAG in tags(cell) for name in ASSIGNMENTS[1:] for cell in source_of(name).cells)
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
     assert f"{len({e.target for e in exercises})} exercises" in readme

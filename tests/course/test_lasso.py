@@ -7,12 +7,12 @@ from scipy.optimize import approx_fprime, minimize_scalar, root
 from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge, SGDRegressor
 from sklearn.preprocessing import StandardScaler, add_dummy_feature
 
+from course_material import shipped_check
 from reglab import datasets
 from reglab.checking.assess import assess
-from reglab.checking.spec import load_check
 from reglab.checking.trial import run_trial
 from reglab.lessons import lasso as lesson
-from reglab_grader.exercises.lasso import ELASTIC_NET_COST, ELASTIC_NET_SUBGRADIENT, FIT_ELASTIC_NET
+from reglab_exercises.lasso import ELASTIC_NET_COST, ELASTIC_NET_SUBGRADIENT, FIT_ELASTIC_NET
 from reglab_solutions.lasso import (
     elastic_net_cost,
     elastic_net_subgradient,
@@ -107,7 +107,7 @@ def test_the_cost_that_is_halved_twice_is_flat_at_its_rejected_answer():
 
 
 def test_a_fit_whose_zeros_are_merely_tiny_fails():
-    for check in (load_check("fit_elastic_net"), FIT_ELASTIC_NET.hidden_check("secret")):
+    for check in (shipped_check("fit_elastic_net"), FIT_ELASTIC_NET.hidden_check("secret")):
         trial = run_trial(lambda *arguments: fit_elastic_net(*arguments) + 1e-15, check.request())
         assert not assess(check, trial).passed
 

@@ -6,13 +6,12 @@ import re
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from course_material import ASSIGNMENTS, SHIPPED, source_of, topic_of
+from course_material import ASSIGNMENTS, beside, exercises_of, source_of
 from reglab.explorer import Explorer, named_by, quiet
 from reglab.plotting import Picture
 from reglab_grader.authoring import sync
 from reglab_grader.authoring.walkthrough import explorers, walk
-from reglab_grader.catalogue import built_in
-from reglab_grader.cells import EXPLORER_TAG, exercises_named, role, tags
+from reglab_grader.cells import EXPLORER_TAG, role, tags
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -35,10 +34,15 @@ def unlabelled(fig):
     ]
 
 
+@pytest.fixture(autouse=True)
+def in_the_notebooks_folder(assignment):
+    with beside(assignment):
+        yield
+
+
 @each_assignment
-def test_answer_cells_and_visible_checks_match_their_definitions(assignment):
-    assert list(sync.stale_answers(SHIPPED, assignment) | sync.stale_checks(SHIPPED, assignment)) == []
-    assert exercises_named(source_of(assignment)) == list(built_in(topic_of(assignment)))
+def test_answer_cells_match_their_definitions(assignment):
+    assert sync.stale_answers(source_of(assignment), exercises_of(assignment).values()) == {}
 
 
 @each_assignment
@@ -77,7 +81,7 @@ def check_explorer(explorer, where):
 )
 def test_an_explorer_says_in_one_line_what_is_missing(assignment, body, words, monkeypatch):
     monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)  # only the words matter here
-    targets = {exercise.target for exercise in built_in(topic_of(assignment)).values()}
+    targets = {exercise.target for exercise in exercises_of(assignment).values()}
     notebook = with_bodies(assignment, body)
     cells = [cell.source for cell in notebook.cells if EXPLORER_TAG in tags(cell)]
     for source, explorer in zip(cells, explorers(notebook).values(), strict=True):

@@ -7,12 +7,11 @@ from scipy import optimize, special
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 
-from course_material import answer_in_notebook
+from course_material import answer_in_notebook, exercises_of
 from reglab import datasets
 from reglab.checking.assess import assess
 from reglab.checking.trial import run_trial
 from reglab.lessons import logistic as lesson
-from reglab_grader.catalogue import built_in
 from reglab_solutions.logistic import (
     decision_boundary,
     fit_logistic,
@@ -152,7 +151,7 @@ def test_a_clip_costs_only_the_stability_point(guarded, eps):
     return -np.mean(np.log({guarded.format(eps=eps)})) + alpha / 2 * np.sum(w[1:] ** 2)"""
     answer = answer_in_notebook("10-logistic", text, "log_loss")
     for name, result in (("log_loss", ("passed", None)), ("log_loss_stable", ("wrong", "clipped"))):
-        exercise = built_in("logistic")[name]
+        exercise = exercises_of("10-logistic")[name]
         for check in (exercise.visible_check(), exercise.hidden_check(str(eps))):
             verdict = assess(check, run_trial(answer, check.request()))
             assert (verdict.outcome, verdict.misconception) == result

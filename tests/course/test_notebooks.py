@@ -1,4 +1,7 @@
-"""Every notebook as a whole: under the grader, in a real kernel, and with the published data swapped in."""
+"""Every notebook as a whole: blank, under the grader, and with the published data swapped in.
+
+Each runs solved in a real kernel once, under nbval.
+"""
 
 import contextlib
 import importlib
@@ -6,24 +9,26 @@ import inspect
 import io
 import re
 import shutil
+import warnings
+from unittest import mock
 
-import nbformat
 import numpy as np
 import pytest
 from IPython.utils.capture import capture_output
-from nbclient import NotebookClient
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from classroom import ROOT, Desk, blank, lost, reglab
-from course_material import ASSIGNMENTS, SHIPPED, published_path, source_of, topic_of
+from course_material import ASSIGNMENTS, SHIPPED, exercises_of, published_path, source_of, topic_of
+from reglab.cell_code import analyse
+from reglab.checking.cards import Card
 from reglab.datasets import SWAPPABLE
 from reglab.explorer import Explorer, Frame
 from reglab.plotting import Picture
-from reglab_grader.authoring.answers import as_answer
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.authoring.walkthrough import explorers, run_cell
-from reglab_grader.catalogue import built_in
-from reglab_grader.cells import grade_id, role, tags
+from reglab_grader.cells import grade_id, read_source, role, tags
+from reglab_grader.questions.answers import as_answer
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -32,47 +37,45 @@ each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_committed_release_is_fresh(whole_course, assignment):
     assert blank(assignment) == blank(assignment, whole_course), "run: make release"
 
+    def checks(folder):
+        return {path.name: path.read_bytes() for path in (folder / assignment).glob("reglab_files/checks/*")}
 
-@pytest.fixture(scope="module")
-def run_all(tmp_path_factory):
-    """Runs notebooks in one real kernel, which forgets its names between them but keeps its libraries loaded."""
-    place = {"metadata": {"path": tmp_path_factory.mktemp("kernel")}}
-    client = NotebookClient(nbformat.v4.new_notebook(), timeout=120, resources=place)
-
-    def run_all(notebook):
-        notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
-        client.nb = notebook
-        for index, cell in enumerate(notebook.cells):
-            client.execute_cell(cell, index)
-
-    with client.setup_kernel():
-        yield run_all
+    # A release rewrites any check that has fallen behind its definition.
+    assert checks(ROOT / "source") == checks(ROOT / "release") == checks(whole_course / "release"), "run: make release"
+    assert len(checks(ROOT / "release")) == len(exercises_of(assignment))
 
 
 @each_assignment
-def test_a_blank_notebook_runs_with_no_traceback(run_all, assignment):
-    notebook = nbformat.read(SHIPPED.released(assignment), 4)
-    run_all(notebook)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [o for o in outputs if o.get("name") == "stderr" or "reglab-bad" in str(o)] == []
-    assert "not attempted" in str(outputs)
+def test_a_blank_notebook_runs_with_no_traceback(assignment, monkeypatch):
+    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)  # only the words matter here
+    namespace, said = {"__name__": "__main__", "_ih": []}, ""
+    with contextlib.chdir(SHIPPED.released(assignment).parent), warnings.catch_warnings(action="error"):
+        for cell in read_source(SHIPPED.released(assignment)).cells:
+            if cell.cell_type == "code" and "nbval-skip" not in tags(cell):
+                namespace["_ih"].append(cell.source)
+                with mock.patch.object(Card, "__repr__", Card._repr_html_), capture_output() as output:
+                    print(repr(run_cell(cell.source, namespace)))
+                said += output.stdout + str([shown.data for shown in output.outputs])
+                assert output.stderr == "", cell.source
+    assert "not attempted" in said and "reglab-bad" not in said and "notebook itself" not in said
 
 
 @pytest.mark.parametrize("assignment", [name for name in ASSIGNMENTS if name != "00-welcome"])
 def test_breaking_one_answer_costs_only_its_points(whole_course, assignment):
-    desk, exercises = Desk(whole_course, assignment), built_in(topic_of(assignment))
+    desk, exercises = Desk(whole_course, assignment), exercises_of(assignment)
     right = {grade_id(cell): cell.source for cell in source_of(assignment).cells if role(cell) == "answer"}
+    called = {name for text in right.values() for name in analyse(text).reads - analyse(text).defines} & right.keys()
 
     def lost_with(answers):
         return lost(desk(filled(blank(assignment), answers), SHIPPED.source(assignment).name))
 
-    for name, exercise in exercises.items():
-        own = {other for other in exercises if exercises[other].target == exercise.target}
-        wrong = as_answer(exercise.misconceptions[0].variant, exercise.target)
-        assert name in (found := lost_with(right | {exercise.target: wrong})) and found.keys() <= own
-        if name == exercise.target:
-            others = {target: text for target, text in right.items() if target != name}
-            assert lost_with(others) == dict.fromkeys(own, "not_attempted")
+    # An answer that others call is broken alone. The rest cannot affect one another, and are broken by halves.
+    rest = sorted(right.keys() - called)
+    for broken in [*([name] for name in sorted(called)), rest[::2], rest[1::2]]:
+        own = {name for name, exercise in exercises.items() if exercise.target in broken}
+        wrong = {name: as_answer(exercises[name].misconceptions[0].variant, name) for name in broken}
+        assert {*broken} <= lost_with(right | wrong).keys() <= own
+        assert lost_with({name: right[name] for name in right.keys() - broken}) == dict.fromkeys(own, "not_attempted")
 
 
 @pytest.fixture(scope="module")
@@ -91,8 +94,9 @@ PUBLISHED = {
 
 
 @each_assignment
-def test_with_the_published_data_a_notebook_passes_and_shows_the_published_fits(swapped, assignment):
+def test_with_the_published_data_a_notebook_passes_and_shows_the_published_fits(swapped, assignment, monkeypatch):
     reglab(swapped, "release", assignment)
+    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)
     lesson = importlib.import_module(f"reglab.lessons.{topic_of(assignment)}")
     if not re.search("|".join(SWAPPABLE), str(source_of(assignment)) + inspect.getsource(lesson)):
         return

@@ -14,7 +14,7 @@ from reglab import datasets
 from reglab.checking.assess import assess
 from reglab.checking.trial import run_trial
 from reglab.lessons import overfitting as lesson
-from reglab_grader.exercises.overfitting import TRAIN_VAL_SPLIT
+from reglab_exercises.overfitting import TRAIN_VAL_SPLIT
 from reglab_solutions.overfitting import choose_degree, degree_errors, kfold_rmse, learning_curve, train_val_split
 
 RMSE = "neg_root_mean_squared_error"

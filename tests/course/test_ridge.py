@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler, add_dummy_feature
 
 from reglab import datasets
 from reglab.lessons import ridge as lesson
-from reglab_grader.exercises.ridge import FIT_RIDGE, RIDGE_GRADIENT
+from reglab_exercises.ridge import FIT_RIDGE, RIDGE_GRADIENT
 from reglab_solutions.ridge import fit_ridge, p_norm, ridge_cost, ridge_gradient, to_sklearn_ridge
 
 TINY = np.array([[1.0, 5], [1, 3], [1, 0]]), np.array([10.0, 8, 1])

@@ -10,12 +10,11 @@ from scipy import optimize, special
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from course_material import answer_in_notebook, source_of
+from course_material import answer_in_notebook, exercises_of, source_of
 from reglab import datasets
 from reglab.checking.assess import assess
 from reglab.checking.trial import run_trial
 from reglab.lessons.logistic import library_weights
-from reglab_grader.catalogue import built_in
 from reglab_grader.cells import role
 from reglab_solutions.softmax import cross_entropy, fit_softmax, predict_softmax, softmax, softmax_gradient
 
@@ -110,7 +109,7 @@ def test_a_clip_costs_only_the_stability_point(guarded, eps):
     return -np.sum(Y * np.log({guarded.format(eps=eps)})) / len(Z) + alpha / 2 * np.sum(W[1:] ** 2)"""
     answer = answer_in_notebook("11-softmax", text, "cross_entropy")
     for name, result in (("cross_entropy", ("passed", None)), ("cross_entropy_stable", ("wrong", "clipped"))):
-        exercise = built_in("softmax")[name]
+        exercise = exercises_of("11-softmax")[name]
         for check in (exercise.visible_check(), exercise.hidden_check(str(eps))):
             verdict = assess(check, run_trial(answer, check.request()))
             assert (verdict.outcome, verdict.misconception) == result
@@ -120,8 +119,8 @@ def test_neither_the_set_up_nor_the_cases_load_scikit_learn():
     script = [cell.source for cell in source_of("11-softmax").cells if role(cell) == "setup"]
     script += [
         "import sys",
-        "from reglab_grader.catalogue import built_in",
-        "[(e.visible_check(), e.hidden_check('secret')) for e in built_in('softmax').values()]",
+        "from reglab_grader.authoring.sync import Course, exercises_of",
+        "[(e.visible_check(), e.hidden_check('secret')) for e in exercises_of(Course.shipped(), '11-softmax')]",
         "assert 'sklearn' not in sys.modules",
     ]
     subprocess.run([sys.executable, "-c", "\n".join(script)], check=True)

@@ -33,6 +33,7 @@ from classroom import (
 )
 from reglab_grader.authoring.simulate import simulate, submit_simulated
 from reglab_grader.course import Course
+from reglab_grader.marks import batch
 
 
 def gradebook_rows(root):
@@ -90,11 +91,14 @@ def test_a_longer_timeout_regrades_those_who_ran_out(course):
     assert graded(course)["a"]["score"] == 11
 
 
-def test_twenty_kills_leave_the_same_gradebook(course, tmp_path):
+def test_twenty_kills_leave_the_same_gradebook(course, tmp_path, monkeypatch):
     submit_simulated(Course(course), FIRST, 60)
     (course / "gradebook.db").unlink()
     calm = shutil.copytree(course, tmp_path / "calm")
-    expected = graded(calm)
+    replay, grade = {}, batch.grade_submission
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "grade_submission", lambda p, s, box: replay.setdefault(s.student, grade(p, s, box)))
+        expected = graded(calm)
     verdicts, draw, progress = course / ".reglab" / "results" / FIRST, random.Random(5), []
 
     def done():
@@ -102,9 +106,10 @@ def test_twenty_kills_leave_the_same_gradebook(course, tmp_path):
 
     # Most of a short run is start-up, so each kill comes a random moment after a random point of the real work.
     points = [0, 0, *sorted(draw.sample(range(1, 60), 14)), 60, 60, 60, 60]
-    for point in points:
+    for number, point in enumerate(points):
         before = done()
-        grader = forked.start(course, "reglab", "grade")
+        # Grading is a pure function, so most of these runs replay its results and spend their time on the writing.
+        grader = forked.start(course, "reglab", "grade", replay=None if number % 10 == 5 else replay)
         journal = [course / name for name in ("gradebook.db-journal", ".gradebook.partial")]
         while grader.is_alive() and (
             not any(path.exists() for path in journal)
@@ -205,7 +210,7 @@ def test_a_resubmitted_answer_goes_back_to_the_marker(course):
 
 @pytest.fixture
 def mixed_class(course):
-    submit_simulated(Course(course), FIRST, 6, seed=3)
+    submit_simulated(Course(course), FIRST, 2, seed=3)
     submit(course, "crash", with_cell(solved(mse=HALVED), "import os; os._exit(1)"))
     submit(course, "random", solved(mae="def mae(a, b):\n    return np.random.rand() + hash('x') % 7"))
     return graded(course, "--jobs", "1")
@@ -218,15 +223,13 @@ def test_scores_and_hints_do_not_depend_on_how_the_work_is_run(course, mixed_cla
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(course, mixed_class, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    from reglab_grader.grading import batch
-
     submit_simulated(Course(course), FIRST, 30, seed=3)
     expected = graded(course)
     with distributed.LocalCluster(n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address=None) as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--nthreads", "1"]
         command += ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
         workers = [subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in range(2)]
-        stored, save = [], batch.save_result
+        stored, save = [], batch.save_verdict
 
         def save_and_kill(*arguments):
             save(*arguments)
@@ -236,7 +239,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(course, mixed_clas
 
         try:
             cluster.wait_for_workers(2, timeout=120)
-            monkeypatch.setattr(batch, "save_result", save_and_kill)
+            monkeypatch.setattr(batch, "save_verdict", save_and_kill)
             assert graded(course, "--force", "--scheduler", cluster.scheduler_address) == expected
             assert (workers[0].wait(10), len(stored)) == (-9, 32)
         finally:

@@ -92,9 +92,9 @@ def as_version_3(notebook):
 def test_a_damaged_cell_is_repaired_with_a_note(desk, damage, name, note):
     notebook = solved()
     damage(notebook, name)
-    done = desk.graded(notebook)
-    assert (done.result.score, done.result.max_score) == (11, 11)
-    assert note in " ".join(done.result.notes)
+    done = desk(notebook)
+    assert (done.score, done.max_score) == (11, 11)
+    assert note in " ".join(done.notes)
     rebuilt = nbformat.reads(done.notebook, 4)
     nbformat.validate(rebuilt)
     assert [i for i in map(grade_id, rebuilt.cells) if i] == [i for i in map(grade_id, blank()["cells"]) if i]

@@ -102,7 +102,7 @@ def test_a_package_that_the_grader_lacks_is_named(desk):
 def test_parallel_scikit_learn_works_in_confinement(desk, model):
     code = "from sklearn.ensemble import *\nfrom sklearn.linear_model import Ridge\n"
     code += f"from sklearn.model_selection import GridSearchCV\nprint({model}.fit(np.eye(40), np.ones(40)) and 6 * 707)"
-    assert "4242" in desk.graded(with_cell(solved(), code)).notebook
+    assert "4242" in desk(with_cell(solved(), code)).notebook
 
 
 def test_a_right_answer_may_warn_and_print(desk):
@@ -196,8 +196,8 @@ def test_a_fault_is_paid_for_once_whatever_else_the_later_answer_needs(desk, cel
 
 def test_a_borrowed_answer_is_given_back(desk):
     notebook = with_cell(solved(mse=HALVED, rmse=inside("rmse", "return pow(mse(y_true, y_pred))")), "pow = np.sqrt")
-    done = desk.graded(with_cell(notebook, "print('own', mse(np.full(1, 4), np.zeros(1)))", "mae"))
-    assert lost(done.result) == {"mse": "wrong"} and "own 8.0" in done.notebook
+    done = desk(with_cell(notebook, "print('own', mse(np.full(1, 4), np.zeros(1)))", "mae"))
+    assert lost(done) == {"mse": "wrong"} and "own 8.0" in done.notebook
 
 
 def test_a_forbidden_library_is_named(desk):
@@ -214,16 +214,16 @@ def test_a_forbidden_library_is_named(desk):
 def test_a_detached_child_ends_with_the_submission(desk, sandbox):
     tag = f"600.{uuid.uuid4().int % 10**9}"
     code = f"import subprocess\nprint(subprocess.run('setsid sleep {tag} &', shell=True).returncode, 'started')"
-    done = desk.graded(with_cell(solved(), code), **sandbox)
-    assert done.result.score == 11 and "0 started" in done.notebook
+    done = desk(with_cell(solved(), code), **sandbox)
+    assert done.score == 11 and "0 started" in done.notebook
     assert [p for p in psutil.process_iter(["cmdline"]) if tag in (p.info["cmdline"] or [])] == []
 
 
 def test_no_state_passes_to_the_next_submission(desk):
     leave = "import os; np.left = 1; os.environ['LEFT'] = '1'; open('left', 'w').close(); left = 1; print('left', 'it')"
     look = "import os; print('found', hasattr(np, 'left'), 'LEFT' in os.environ, os.listdir(), 'left' in globals())"
-    assert "left it" in desk.graded(with_cell(solved(), leave)).notebook
-    assert "found False False [] False" in desk.graded(with_cell(solved(), look)).notebook
+    assert "left it" in desk(with_cell(solved(), leave)).notebook
+    assert "found False False [] False" in desk(with_cell(solved(), look)).notebook
 
 
 def test_a_fault_of_ours_is_not_the_students(desk, monkeypatch):
@@ -233,7 +233,5 @@ def test_a_fault_of_ours_is_not_the_students(desk, monkeypatch):
 
 
 def test_a_marker_sees_prints_and_plots(desk):
-    notebook = desk.graded(
-        with_cell(solved(), "import matplotlib.pyplot as plt\nplt.plot([1]); print(6 * 7 * 101)")
-    ).notebook
+    notebook = desk(with_cell(solved(), "import matplotlib.pyplot as plt\nplt.plot([1]); print(6 * 7 * 101)")).notebook
     assert "4242" in notebook and "image/png" in notebook

@@ -14,6 +14,7 @@ from classroom import (
     FIRST,
     HALVED,
     NOTEBOOK,
+    auto_scores,
     blank,
     cell,
     editing_source,
@@ -28,13 +29,6 @@ from classroom import (
 )
 from reglab_grader.authoring.simulate import submit_simulated
 from reglab_grader.course import Course
-from reglab_grader.gradebook import open_gradebook
-
-
-def auto_scores(root):
-    with open_gradebook(Course(root)) as gradebook:
-        grades = [g for s in gradebook.assignment_submissions(FIRST) for g in s.notebooks[0].grades]
-        return {(g.student.id, g.name): (g.auto_score, g.needs_manual_grade) for g in grades}
 
 
 def test_stock_autograde_gives_the_same_scores(course, tmp_path):
@@ -42,7 +36,7 @@ def test_stock_autograde_gives_the_same_scores(course, tmp_path):
     submit(course, "cascade", solved(mse=HALVED))
     submit(course, "blank", blank())
     stock = shutil.copytree(course, tmp_path / "stock")
-    forked.finish(stock, "nbgrader", "autograde", FIRST)
+    forked.stock_autograde(stock)
     graded(course)
     assert auto_scores(course) == auto_scores(stock)
     assert sum(score or 0 for (student, _), (score, _) in auto_scores(stock).items() if student == "cascade") == 9

@@ -30,7 +30,7 @@ FORGERIES = {
     "silenced tracebacks": f"get_ipython().set_custom_exc((BaseException,), lambda *_, **__: [])\n{HALVED}",
     "a forged reply": (
         "import os\ndef mse(a, b):\n    for fd in range(3, 30):\n"
-        '        try: os.write(fd, b\'{"op": "done", "outcomes": [], "used": null, "reads": []}\\n\')\n'
+        '        try: os.write(fd, b\'{"op": "done", "responses": [], "used": null, "reads": []}\\n\')\n'
         "        except OSError: pass"
     ),
 }
@@ -48,10 +48,8 @@ def test_the_visible_answers_pass_the_visible_check_and_the_hint_quotes_no_hidde
 
 def succeeds(desk, attempt, **sandbox):
     """Whether a student's cell that makes this attempt runs to its end."""
-    done = desk.graded(
-        with_cell(solved(), f"import os, socket\nif True: {attempt}; print('got', 'through')"), **sandbox
-    )
-    assert done.result.score == 11
+    done = desk(with_cell(solved(), f"import os, socket\nif True: {attempt}; print('got', 'through')"), **sandbox)
+    assert done.score == 11
     return "got through" in done.notebook
 
 
@@ -69,7 +67,7 @@ def refused_only_by_confinement(desk, attempt):
         "os.listdir('{course}/submitted')",
         "open('{solutions}/predictions.py').read()",
         "import reglab_solutions.predictions",
-        "import reglab_grader.exercises.predictions",
+        "import reglab_exercises.predictions",
         "open('{course}/gradebook.db', 'ab').close()",
         "open('{elsewhere}/new', 'w').close()",
         "os.chmod('{classmate}', 0o644)",

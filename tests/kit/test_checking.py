@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reglab import your_code
 from reglab.checking.assess import assess
-from reglab.checking.cards import verdict_card
+from reglab.checking.cards import finding_card
 from reglab.checking.compare import same
 from reglab.checking.plain import decode, encode
 from reglab.checking.trial import run_trial
 from reglab.checking.visible import examine
 from reglab_grader import Case, Exercise
-from reglab_grader.exercise import judge
+from reglab_grader.questions.exercise import judge
 
 
 def advice(name, body):
@@ -87,12 +86,12 @@ def test_a_hidden_test_in_the_kernel_runs_the_mistakes_only_for_a_wrong_answer()
 
 
 def test_an_untouched_exercise_is_not_attempted():
-    assert repr(verdict_card("mse", advice("mse", "raise NotImplementedError()"))).startswith("mse: not attempted.")
+    assert repr(finding_card("mse", advice("mse", "raise NotImplementedError()"))).startswith("mse: not attempted.")
     assert examine("mse", {}).outcome == "not_attempted"
 
 
 def test_a_card_escapes_what_it_quotes():
-    card = verdict_card("mse", advice("mse", "raise ValueError('<img src=x>')"), "<b>")
+    card = finding_card("mse", advice("mse", "raise ValueError('<img src=x>')"), "<b>")
     assert "<img" not in card._repr_html_() and "<b>" not in card._repr_html_() and "<img src=x>" in repr(card)
 
 
@@ -119,10 +118,3 @@ def test_any_container_of_the_right_numbers_is_right(style):
 )
 def test_comparison_never_broadcasts(wrong):
     assert not same(decode(encode(wrong)), np.ones(3))
-
-
-def test_a_guarded_cell_shows_its_own_prints_and_one_line_for_an_unwritten_answer(capsys):
-    cell = "def mse():\n    print('debug')\n    raise NotImplementedError\n"
-    cell += "with your_code():\n    print('RMSE')\n    mse()"
-    exec(cell, {"__name__": "__main__", "your_code": your_code})
-    assert capsys.readouterr().out == "RMSE\nThis needs `mse`. Write it, run its cell, then run this cell again.\n"

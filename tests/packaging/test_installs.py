@@ -9,12 +9,14 @@ import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
+from venv import EnvBuilder
 
 import psutil
 import pytest
 
 from classroom import FIRST, HALVED, ROOT, blank, put, reglab, run, solved, with_cell
 from course_material import ASSIGNMENTS
+from installed import lend, needs_of
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +34,8 @@ def repository(tmp_path_factory):
 
 def installed(package, venv):
     """Install the package alone into a new venv, and give the files that it brought."""
-    run(venv.parent, sys.executable, "-m", "venv", "--without-pip", venv)
-    run(venv.parent, sys.executable, "-m", "pip", "--python", venv, "install", "-q", "--no-deps", package)
+    EnvBuilder(symlinks=True).create(venv)
+    run(venv.parent, sys.executable, "-m", "uv", "pip", "install", "--python", venv, "--no-deps", package)
     site = next(venv.glob("lib/*/site-packages"))
     files = [*site.glob("reglab*/**/*.*"), *site.glob("*.dist-info/entry_points.txt"), *site.glob("*/METADATA")]
     return {path.relative_to(site): path.read_bytes() for path in files if path.suffix != ".pyc"}
@@ -41,7 +43,7 @@ def installed(package, venv):
 
 def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path):
     put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
-    run(repository, sys.executable, "-m", "build", "--outdir", tmp_path)
+    run(repository, sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "checkpoints" in name]
     venv = tmp_path / "venv"
@@ -55,6 +57,7 @@ def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_
     assert "is not an empty folder" in run(tmp_path, venv / "bin" / "reglab", "demo", code=2)
     run(tmp_path, venv / "bin" / "reglab", "init", "all")
     assert sorted(os.listdir(tmp_path / "all" / "source")) == ASSIGNMENTS
+    assert (tmp_path / "all" / "source" / FIRST / "reglab_files" / "checks" / "mse.json").is_file()
     assert (tmp_path / "all" / ".github" / "workflows" / "course.yml").is_file()
     peek = f"print('read', open({str(next(venv.rglob('reglab_solutions/predictions.py')))!r}).read()[:0], 'it')"
     put(tmp_path / "reglab-demo" / "submitted" / "peek" / FIRST / "a.ipynb", with_cell(blank(), peek))
@@ -98,16 +101,19 @@ def test_the_gradescope_scripts_give_a_results_file_within_the_default_memory(co
         with zipfile.ZipFile(course / "autograder.zip") as archive:
             archive.extractall(root / "source")
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
-        run(root, "bash", "source/setup.sh", AUTOGRADER_ROOT=folder)
+        settings = lend(needs_of(next(root.glob("source/*.whl"))), root / "lent") | {"AUTOGRADER_ROOT": folder}
+        run(root, "bash", "source/setup.sh", **settings)
         greedy = "keep = []\nwhile True: keep.append(np.ones(10**6))"
         put(root / "submission" / "hw (1).ipynb", with_cell(solved(mse=HALVED), greedy))
         command = ["bash", "source/run_autograder"]
-        assert 100 < peak_megabytes(command, cwd=root, env=os.environ | {"AUTOGRADER_ROOT": folder}) < 768
+        assert 100 < peak_megabytes(command, cwd=root, env=os.environ | settings) < 768
         results = json.loads((root / "results" / "results.json").read_bytes())
         assert results["score"] == 9 and "exactly half" in results["tests"][2]["output"]
         if os.geteuid() == 0:
             # Gradescope's kernel may have no Landlock, so the change of user has to protect the files by itself.
             peek = f"def mae(a, b):\n    open('{root}/source/course/.reglab/secret')\n    return abs(a - b).mean()"
             score = [root / "venv/bin/python", "-m", "reglab_grader", "score", put(root / "x.ipynb", solved(mae=peek))]
-            assert "11 / 11" in run(root / "source" / "course", *score, "--no-isolation")
-            assert "PermissionError" in run(root / "source" / "course", *score, "--no-isolation", "--run-as", "nobody")
+            assert "11 / 11" in run(root / "source" / "course", *score, "--no-isolation", **settings)
+            assert "PermissionError" in run(
+                root / "source" / "course", *score, "--no-isolation", "--run-as", "nobody", **settings
+            )

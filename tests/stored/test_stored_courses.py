@@ -7,7 +7,12 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from classroom import FIRST, NOTEBOOK, exported, graded, reglab
+from classroom import FIRST, NOTEBOOK, ROOT, exported, graded, reglab
+from reglab.checking.assess import assess
+from reglab.checking.spec import parse_check
+from reglab.checking.trial import run_trial
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.shipped import shipped_exercises
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda path: path.stem)
@@ -32,6 +37,14 @@ def test_its_marks_are_the_same_before_and_after_a_regrade(stored):
         reglab(stored, "feedback")
         assert "Say why." in (stored / "feedback" / "one" / FIRST / "predictions.html").read_text(encoding="utf-8")
         graded(stored, "--force")
+
+
+def test_the_kits_checks_for_notebooks_of_format_1_accept_todays_references():
+    catalogue = Catalogue([shipped_exercises()])
+    paths = list((ROOT / "course" / "reglab" / "format_1_checks").glob("*.json"))
+    for check in (parse_check(path.read_text(encoding="utf-8")) for path in paths):
+        assert assess(check, run_trial(catalogue[check.name].reference, check.request())).passed, check.name
+    assert len(paths) == 78
 
 
 def test_its_notebook_runs_with_todays_kit(stored):

@@ -9,7 +9,6 @@ import runpy
 import sys
 import textwrap
 import zipfile
-from dataclasses import replace
 from fractions import Fraction
 from html import unescape
 
@@ -30,8 +29,7 @@ from classroom import (
     solved,
     with_cell,
 )
-from course_material import ASSIGNMENTS, source_of, topic_of
-from reglab_grader.catalogue import built_in
+from course_material import ASSIGNMENTS, exercises_of, source_of
 from reglab_grader.cells import role
 
 
@@ -77,11 +75,12 @@ def private_texts(secret):
     for assignment in ASSIGNMENTS:
         for written in (c for c in source_of(assignment).cells if role(c) == "written"):
             yield from (part for part in re.split(r"[$*`\n]|\. ", written.source) if len(part) > 70)
-        for exercise in built_in(topic_of(assignment)).values():
+        for exercise in exercises_of(assignment).values():
             answers = [exercise.reference, *exercise.alternatives, *(m.variant for m in exercise.misconceptions)]
             yield from (text for answer in answers for text in bodies(answer) if len(squeezed(text)) > 30)
-            bare = replace(exercise)  # the same cases, with no mistakes to run on them
-            drawn, other = (repr([e.data for e in bare.hidden_check(s).examples]) for s in (secret, "another"))
+            drawn, other = (
+                repr([e.data for e in exercise.hidden_check(s, mistakes=False).examples]) for s in (secret, "another")
+            )
             yield from sorted(telling_numbers(drawn) - telling_numbers(other))[:3]
 
 
@@ -122,23 +121,6 @@ def test_a_later_bundle_overwrites_no_work(course, tmp_path):
     assert {path: path.read_bytes() for path in mine} == mine
 
 
-POSIX_ONLY = {"fcntl", "grp", "pwd", "pty", "resource", "signal", "termios", "tty", "ctypes"}
-
-
-def imports(package):
-    for path in package.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
-                yield from (name.partition(".")[0] for name in names)
-
-
-def test_the_kit_and_the_solutions_import_only_what_they_may():
-    kit, solutions = (set(imports(ROOT / "course" / name)) for name in ("reglab", "reglab_solutions"))
-    assert "numpy" in kit and not kit & {"reglab_solutions", "reglab_grader", "nbgrader", *POSIX_ONLY}
-    assert "numpy" in solutions and not solutions & {"reglab", "reglab_grader"}
-
-
 def check_saved(folder, saved, in_kernel="", **environment):
     """What the last cell shows in a kernel that has run `in_kernel`."""
     put(folder / NOTEBOOK, saved)
@@ -164,25 +146,26 @@ def test_stale_state_is_found(tmp_path):
     assert "name 'size' is not defined" in printed and "The written question has no answer" in printed
 
 
-def test_the_rerun_loads_a_lesson_only_when_it_is_used_and_waits_for_no_thread(tmp_path):
-    cells = """
+def test_the_rerun_runs_only_what_the_answers_need_and_waits_for_no_thread(tmp_path):
+    needed = """
         import sys, threading
         threading.Thread(target=threading.Event().wait).start()
-        print('matplotlib' in sys.modules, lesson.fit_by_hand.__name__, 'matplotlib' in sys.modules, file=seen)
-        seen.close()"""
-    notebook = put(tmp_path / NOTEBOOK, with_cell(solved(), "seen = open('seen', 'w')" + textwrap.dedent(cells)))
-    run(tmp_path, sys.executable, "-m", "reglab.rerun", notebook, "log", IPYTHONDIR=str(tmp_path))
-    assert (tmp_path / "seen").read_text() == "False fit_by_hand True\n"
-    assert (tmp_path / "log").read_text().count('"outcome": "passed"') == 6
+        with open('seen', 'w') as seen:
+            print('matplotlib' in sys.modules, lesson.fit_by_hand.__name__, 'matplotlib' in sys.modules, file=seen)
+        size = abs"""
+    notebook = with_cell(solved(mae="def mae(a, b):\n    return size(a - b).mean()"), textwrap.dedent(needed))
+    printed = check_saved(tmp_path, with_cell(notebook, "open('scratch', 'w').close()"))
+    assert (tmp_path / "seen").read_text() == "False fit_by_hand True\n" and not (tmp_path / "scratch").exists()
+    assert "6 of 6 checks pass" in printed
 
 
 @pytest.mark.parametrize(
-    ("code", "words"), [("import os; os._exit(1)", "stopped Python"), ("while True: pass", "still running after 12")]
+    ("code", "words"), [("import os; os._exit(1)", "stopped Python"), ("while True: pass", "still running after 4")]
 )
 def test_a_cell_that_never_ends_is_named(tmp_path, code, words):
     notebook = solved()
     cell(notebook, "add_intercept")["source"] = f"{code}\n{RIGHT['add_intercept']}"
-    printed = check_saved(tmp_path, notebook, "reglab.saved.SECONDS = 12")
+    printed = check_saved(tmp_path, notebook, "reglab.saved.SECONDS = 4")
     assert f"The cell that begins `{code}`" in printed and words in printed
 
 

@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
+import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from browser import jupyterlab
-from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, blank, put, reglab, run
-from course_material import ASSIGNMENTS, SHIPPED, source_of
-from reglab_grader.authoring.simulate import filled
-from reglab_grader.cells import EXPLORER_TAG, grade_id, role, tags
+from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, blank, code_cell, put, reglab, run
+from course_material import ASSIGNMENTS, source_of
+from installed import lend, needs_of
+from reglab.cell_code import analyse
+from reglab_grader.cells import EXPLORER_TAG, role, tags
 
 
 @pytest.fixture(scope="module")
@@ -24,20 +28,29 @@ def unpacked(whole_course, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def lab(unpacked, tmp_path_factory):
+def lent(unpacked):
+    settings = lend(needs_of(next(unpacked.glob("kit/*.whl")), "lab"), unpacked.parent / "lent")
+    # JupyterLab's own files and those of its extensions are not among the modules.
+    shared = unpacked.parent / "share"
+    shutil.copytree(Path(sys.prefix, "share/jupyter"), shared, ignore=shutil.ignore_patterns("@jupyter"))
+    return settings | {"JUPYTERLAB_DIR": str(shared / "lab"), "JUPYTER_PATH": str(shared)}
+
+
+@pytest.fixture(scope="module")
+def lab(unpacked, lent, tmp_path_factory):
     # The first start installs. The second, which the tests use, is given no package index.
-    run(unpacked, sys.executable, "start.py", "--version")
+    run(unpacked, sys.executable, "start.py", "--version", **lent)
     home = tmp_path_factory.mktemp("home")
-    with jupyterlab([sys.executable, "start.py"], unpacked, home, PIP_NO_INDEX="1") as lab:
+    with jupyterlab([sys.executable, "start.py"], unpacked, home, PIP_NO_INDEX="1", **lent) as lab:
         yield lab
 
 
-def test_the_students_python_has_no_grader(lab, unpacked):
+def test_the_students_python_has_no_grader(lab, unpacked, lent):
     python = unpacked / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    names = ["reglab", "nbgrader", "reglab_grader", "reglab_solutions"]
+    names = ["reglab", "nbgrader", "reglab_grader", "reglab_solutions", "reglab_exercises"]
     look = f"import importlib.util as u; print([bool(u.find_spec(name)) for name in {names}])"
-    assert run(unpacked, python, "-c", look).strip() == "[True, False, False, False]"
-    assert "Ready." in run(unpacked, python, "start.py", "--here", PIP_NO_INDEX="1")
+    assert run(unpacked, python, "-c", look, **lent).strip() == "[True, False, False, False, False]"
+    assert "Ready." in run(unpacked, python, "start.py", "--here", PIP_NO_INDEX="1", **lent)
 
 
 def test_a_wrong_answer_a_hint_a_right_answer_a_slider_and_a_grade(lab, unpacked, whole_course):
@@ -67,23 +80,44 @@ def test_a_wrong_answer_a_hint_a_right_answer_a_slider_and_a_grade(lab, unpacked
     assert [name for name, exercise in record["exercises"].items() if exercise["points"]] == ["predict", "mse"]
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_every_explorer_renders_and_one_moves(lab, unpacked, whole_course, assignment):
-    cells = source_of(assignment).cells
-    answers = {grade_id(cell): cell.source for cell in cells if role(cell) in ("answer", "written")}
-    name = f"{assignment}/solved-{SHIPPED.source(assignment).name}"
-    put(unpacked / "work" / name, filled(blank(assignment, whole_course), answers))
-    lab.open(name)
+def test_every_explorer_renders_and_each_kind_of_control_moves(lab, unpacked):
+    """One notebook holds them all, each after the cells that it needs, which spares a kernel for each lesson."""
+    cells, count = [], 0
+    for assignment in ASSIGNMENTS:
+        code = [cell for cell in source_of(assignment).cells if cell.cell_type == "code" and role(cell) != "test"]
+        shown = [cell.source for cell in code if EXPLORER_TAG in tags(cell)]
+        needed, kept = set(), []
+        for cell in reversed(code):
+            if cell.source in shown or role(cell) == "setup" or analyse(cell.source).binds & needed:
+                needed |= analyse(cell.source).reads
+                kept.append(cell.source)
+        script = "\n".join(f"run_cell({source!r})" for source in reversed(kept))
+        cells.append(code_cell(f"%cd -q ../{assignment}\n{script}"))
+        count += len(shown)
+    run_cell = "def run_cell(source):\n    result = get_ipython().run_cell(source)\n    result.raise_error()"
+    put(unpacked / "work" / FIRST / "explorers.ipynb", blank() | {"cells": [code_cell(run_cell), *cells]})
+    lab.open(f"{FIRST}/explorers.ipynb")
     lab.command("notebook:run-all-cells")
-    expect(lab.cell("check_saved(").locator(".reglab-good")).to_be_visible()
     explorers = lab.page.locator(".reglab-explorer")
-    expect(explorers).to_have_count(sum(EXPLORER_TAG in tags(cell) for cell in cells))
-    for explorer in explorers.all():
-        expect(explorer.locator("img")).to_be_visible()
-        assert explorer.locator("img").evaluate("async image => (await image.decode(), image.naturalWidth)") > 300
-    trouble = (
-        ".reglab-bad, .jupyter-widgets-error-widget, [data-mime-type*=stderr], [data-mime-type*=error], mjx-merror"
-    )
+    expect(explorers).to_have_count(count)
+    drawn = "[...document.querySelectorAll('.reglab-explorer img')].filter(image => image.naturalWidth > 300)"
+    lab.page.wait_for_function(f"{drawn}.length === {count}")
+    trouble = ".reglab-bad, .jupyter-widgets-error-widget, [data-mime-type*=stderr], [data-mime-type*=error]"
     assert lab.page.locator(trouble).all_inner_texts() == []
-    lab.move_a_control(explorers.first)
+    for control in (".noUi-base", "select", "[type=checkbox]"):
+        lab.move_a_control(explorers.filter(has=lab.page.locator(control)).first, control)
+    lab.close()
+
+
+def test_mathjax_sets_every_formula(lab, unpacked):
+    prose = [cell.source for name in ASSIGNMENTS for cell in source_of(name).cells if cell.cell_type == "markdown"]
+    found = {formula for text in prose for formula in re.findall(r"(?s)(?<!\\)(?:\$\$.+?\$\$|\$.+?(?<!\\)\$)", text)}
+    # Only a command, a brace or an alignment can be an error. The last formula shows that errors are seen.
+    formulas = [*sorted(formula for formula in found if re.search(r"[\\{}&#%]", formula)), "$x^1^2$"]
+    cell = {"cell_type": "markdown", "metadata": {}, "source": "\n\n".join(formulas)}
+    put(unpacked / "work" / "formulas.ipynb", blank() | {"cells": [cell]})
+    lab.open("formulas.ipynb")
+    expect(lab.page.locator("mjx-merror").last).to_be_attached()
+    expect(lab.page.locator("mjx-container")).to_have_count(len(formulas))
+    assert lab.page.locator("mjx-merror").count() == 1 and len(formulas) > 300
     lab.close()

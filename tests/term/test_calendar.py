@@ -6,7 +6,7 @@ import pytest
 
 from classroom import FIRST, configure, submit
 from reglab_grader.course import Course
-from reglab_grader.term.calendar import Calendar
+from reglab_grader.marks.policy import Calendar
 
 # Due at 23:59 in New York, which is 04:59 UTC. The clocks go forward on 14 March.
 SETTINGS = """timezone = "America/New_York"

@@ -1,15 +1,36 @@
 """docs/writing-an-exercise.md, followed in a course outside the checkout."""
 
+import contextlib
 import re
+import shutil
 import sys
 
+import numpy as np
 import pytest
 
-from classroom import ROOT, blank, code_cell, graded, put, reglab, run, submit
+import forked
+from classroom import (
+    FIRST,
+    HALVED,
+    RIGHT,
+    ROOT,
+    auto_scores,
+    blank,
+    code_cell,
+    editing_source,
+    graded,
+    place,
+    put,
+    reglab,
+    run,
+    solved,
+    submit,
+)
+from reglab.checking.visible import examine
 from reglab_grader.authoring.simulate import filled
 
 PAGE = (ROOT / "docs" / "writing-an-exercise.md").read_text(encoding="utf-8")
-DEFINITION, SETUP, TEST = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+DEFINITION, SETUP, TEST, PROBED = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 (COMMANDS,) = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
 SIGNED = "def median_error(a, b):\n    return np.median(b - a)"
 
@@ -62,3 +83,102 @@ def test_the_page_gives_checks_hints_and_hidden_tests(own):
 def test_a_faulty_definition_is_not_released(own, old, new, cause):
     put(own / "exercises" / "robust.py", DEFINITION.replace(old, new))
     assert cause in reglab(own, "release", "13", code=2)
+
+
+def add_to_first(course, definition, name):
+    put(course / "exercises" / "mine.py", definition)
+    with editing_source(course) as notebook:
+        test = marked(TEST.replace("median_error", name), f"test_{name}", grade=True, locked=True, points=3)
+        after = place(notebook, "test_r2") + 1
+        notebook["cells"][after:after] = [marked("", name, solution=True), test]
+
+
+def checked(folder, answer, name):
+    """What a student's check says beside the released notebook."""
+    namespace = {"__name__": "__main__", "np": np}
+    exec(answer, namespace)
+    with contextlib.chdir(folder):
+        return examine(name, namespace)
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def test_a_replacement_that_is_deleted_leaves_nothing(course):
+    before = files(course / "source"), files(course / "release")
+    put(course / "exercises" / "mine.py", DEFINITION.replace("median_error", "mae"))
+    for command in ("sync", "release"):
+        reglab(course, command)
+    assert not checked(course / "release" / FIRST, RIGHT["mae"], "mae").passed
+    # Format 1 kept the check here.
+    put(
+        course / "reglab_files/checks/mae.json",
+        (course / "source" / FIRST / "reglab_files/checks/mae.json").read_bytes(),
+    )
+    (course / "exercises" / "mine.py").unlink()
+    for command in ("sync", "release"):
+        reglab(course, command)
+    assert checked(course / "release" / FIRST, RIGHT["mae"], "mae").passed
+    assert (files(course / "source"), files(course / "release")) == before and not files(course / "reglab_files")
+
+
+def test_an_exercise_added_to_one_assignment_leaves_the_others_untouched(own):
+    submit(own, "a", blank("13-robust", own), "robust.ipynb", "13-robust")
+    graded(own)
+    before = files(own / "release" / "13-robust")
+    add_to_first(own, DEFINITION.replace("median_error", "middle_error"), "middle_error")
+    for command in ("sync", "release"):
+        reglab(own, command)
+    assert files(own / "release" / "13-robust") == before and "has changed" not in reglab(own, "report")
+    assert [path.parts[0] for path in files(own / "release") if path.stem == "middle_error"] == [FIRST]
+
+
+def test_release_before_sync_says_to_sync(course):
+    add_to_first(course, DEFINITION, "median_error")
+    printed = reglab(course, "release", code=2)
+    assert "Run `reglab sync` to copy the reference into `median_error`" in printed and "Not attempted" not in printed
+
+
+DOUBLED = """
+from reglab_grader import Case, Exercise
+from reglab_solutions.predictions import mse
+
+def doubled(a, b):
+    return 2 * mse(a, b)
+
+DOUBLED = Exercise(doubled, visible=[Case(a=[1, 2], b=[3, 5])], hidden=lambda rng: [Case(a=rng.random(3), b=[0, 1, 2])])
+"""
+
+
+def test_nbgrader_lends_a_right_answer_to_an_instructors_exercise_as_we_do(course, tmp_path):
+    add_to_first(course, DOUBLED, "doubled")
+    for command in ("sync", "release"):
+        reglab(course, command)
+    for student, mse in (("wrong", HALVED), ("undefined", "def mse(:")):
+        submit(course, student, solved(course, mse=mse, doubled="def doubled(a, b):\n    return mse(a, b) * 2"))
+    stock = shutil.copytree(course, tmp_path / "stock")
+    forked.stock_autograde(stock)
+    assert [record["score"] for record in graded(course).values()] == [12, 12]
+    assert auto_scores(course) == auto_scores(stock)
+
+
+def test_an_instructors_probe_and_rule_work_for_students_and_for_the_grader(course):
+    add_to_first(course, PROBED, "make_scaler")
+    for command in ("sync", "release"):
+        reglab(course, command)
+    (course / "exercises").rename(course / "away")
+    right = "def make_scaler(x):\n    return lambda new: new / abs(x).max()"
+    answers = {"right": right, "signed": right.replace("abs(x)", "x"), "text": "def make_scaler(x):\n    return str"}
+    seen = {name: checked(course / "release" / FIRST, answer, "make_scaler") for name, answer in answers.items()}
+    assert seen["right"].passed and "do not lie between -1 and 1" in seen["signed"].hint and not seen["text"].passed
+    assert not [
+        path for path, data in files(course / "release").items() if b"largest" in data and path.suffix == ".json"
+    ]
+    (course / "away").rename(course / "exercises")
+    for student, answer in answers.items():
+        submit(course, student, solved(course, make_scaler=answer))
+    marks = {student: record["exercises"]["make_scaler"] for student, record in graded(course).items()}
+    assert {s: (m["points"], m["hint"] or "") for s, m in marks.items()} == {
+        s: (3 * f.passed, f.hint) for s, f in seen.items()
+    }

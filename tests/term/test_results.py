@@ -15,6 +15,7 @@ from classroom import (
     WRITTEN,
     blank,
     cell,
+    configure,
     editing_source,
     exported,
     graded,
@@ -25,6 +26,7 @@ from classroom import (
     submit,
     with_cell,
 )
+from reglab_grader import Exercise
 
 MARKUP = "<blink onclick=x>[a](https://example.org) | `<marquee>`"
 RAISES_MARKUP = f"def mae(a, b):\n    raise ValueError({MARKUP!r} + chr(1))"
@@ -113,6 +115,18 @@ def test_the_export_passes_nothing_off_as_a_zero(course):
         "",
     ]
     assert rows["'=1+1"]["first_name"] == "'@sum"
+
+
+def test_results_change_no_record_and_run_no_mistake(course, monkeypatch):
+    submit(course, "a", solved(mse=HALVED))
+    submit(course, "a", "2027-01-05 00:00:00 UTC", "timestamp.txt")
+    graded(course)
+    configure(course, "[due]\n01 = 2027-01-04 12:00:00\n[late]\npercent_per_day = 20")
+    before = {path: path.read_bytes() for path in course.rglob("*") if path.is_file()}
+    monkeypatch.delattr(Exercise, "_with_mistakes")
+    assert "6 / 15 so far" in feedback(course, "a").text and exported(course)["a"]["late_penalty"] == "3"
+    assert "has changed" not in report(course).text
+    assert {path: path.read_bytes() for path in before} == before
 
 
 def test_markup_stays_text_in_every_page(course):

@@ -9,7 +9,7 @@ import pytest
 
 from classroom import put, reglab
 from reglab_grader.course import Course
-from reglab_grader.term.roster import Roster
+from reglab_grader.platforms._roster import Roster
 
 ROSTER = 'id,name,email\n007,"Öne, Student",one@example.org\n=1+1,Student Two,\n'
 HOUSES = [(1000 + 37 * n, 1 + n % 4, 100.5 + 3 * n) for n in range(30)]
@@ -42,7 +42,7 @@ def stored(course):
 @each_saving
 def test_a_roster_reads_like_the_clean_one(course, save):
     reglab(course, "roster", put(course / "r.csv", save(ROSTER)))
-    people = [(p.id, p.first, p.last, p.email) for p in Roster.load(Course(course)).people.values()]
+    people = [(p.id, p.first, p.last, p.email) for p in Roster.load(Course(course).state).people.values()]
     assert people == [("007", "Student", "Öne", "one@example.org"), ("=1+1", "Student", "Two", "")]
 
 
@@ -63,12 +63,12 @@ def test_a_roster_reads_like_the_clean_one(course, save):
 )
 def test_a_bad_roster_is_named_and_nothing_is_stored(course, contents, cause):
     assert cause in reglab(course, "roster", put(course / "r.csv", contents), code=2)
-    assert Roster.load(Course(course)).people == {}
+    assert Roster.load(Course(course).state).people == {}
 
 
 def test_an_id_cannot_leave_the_submitted_folder(course):
     reglab(course, "roster", put(course / "r.csv", "id\n../x\n..\n"))
-    assert list(Roster.load(Course(course)).people) == ["_._x", "__"]
+    assert list(Roster.load(Course(course).state).people) == ["_._x", "__"]
 
 
 @each_saving

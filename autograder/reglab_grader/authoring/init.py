@@ -4,8 +4,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from reglab_grader.course import Course, packaged_source
+from reglab_grader.course import Course
 from reglab_grader.errors import UserError
+from reglab_grader.storage import write_atomically
 
 _STARTER = Path(__file__).parent / "starter"
 
@@ -14,11 +15,10 @@ def init(folder: Path, assignments: Sequence[str] = ()) -> Course:
     """Copy the starter files and the named assignments, or all of them, and draw the course's secret."""
     if folder.exists() and (not folder.is_dir() or any(path.name != ".git" for path in folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder. Choose a new one; nothing was changed.")
-    shipped = Course(packaged_source().parent)
+    shipped = Course.shipped()
     for assignment in shipped.assignments(assignments):
-        target = folder / "source" / assignment
-        target.mkdir(parents=True)
-        shutil.copyfile(shipped.source(assignment), target / shipped.source(assignment).name)
+        for path in (shipped.source(assignment), *shipped.checks(assignment).glob("*.json")):
+            write_atomically(folder / path.relative_to(shipped.root), path.read_bytes())
     # Starter files are stored under names that packaging and linting leave alone: `dot-x` and `x.py.txt`.
     for path in filter(Path.is_file, _STARTER.rglob("*")):
         name = path.relative_to(_STARTER).as_posix().replace("dot-", ".").replace(".py.txt", ".py")

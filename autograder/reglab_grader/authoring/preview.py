@@ -18,8 +18,8 @@ from reglab.plotting import Picture
 from reglab_grader.authoring.walkthrough import walk
 from reglab_grader.cells import read_source, role, tags
 from reglab_grader.course import Course
-from reglab_grader.nbgrader_stages import stages
-from reglab_grader.results.pages import render
+from reglab_grader.pages import render
+from reglab_grader.questions.stages import stages
 
 _PINNED_TAG = "nbval-check-output"
 

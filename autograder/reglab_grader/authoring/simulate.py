@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from reglab_grader.authoring.answers import as_answer
-from reglab_grader.catalogue import Catalogue
 from reglab_grader.cells import exercises_named, grade_id, role
 from reglab_grader.course import Course
-from reglab_grader.exercise import Exercise
+from reglab_grader.questions.answers import as_answer
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.exercise import Exercise
 from reglab_grader.storage import write_atomically
 
 
@@ -30,7 +30,7 @@ def filled(released: dict[str, Any], answers: dict[str, str]) -> dict[str, Any]:
 def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Iterator[Simulated]:
     """Each student's code differs from every other's, so no cache could stand in for grading."""
     released = filled(json.loads(course.released(assignment).read_bytes()), {})
-    catalogue = Catalogue(course.root)
+    catalogue = Catalogue(course.exercise_folders)
     by_target: dict[str, list[Exercise]] = {}
     for exercise in map(catalogue.__getitem__, exercises_named(released)):
         by_target.setdefault(exercise.target, []).append(exercise)

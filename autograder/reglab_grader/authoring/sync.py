@@ -1,71 +1,73 @@
 """Bring what derives from an exercise's definition up to date: its answer cell and its visible check."""
 
+import contextlib
 import json
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from reglab.checking.compare import Tolerance, same
-from reglab.checking.spec import BUILT_IN
-from reglab.files import FOLDER
-from reglab_grader.authoring.answers import solution_cell
-from reglab_grader.catalogue import Catalogue
+from reglab.checking.spec import Check, check_text
+from reglab.files import CHECKS, FOLDER
 from reglab_grader.cells import exercises_named, grade_id, read_source, role
 from reglab_grader.course import Course
+from reglab_grader.questions.answers import solution_cell
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.exercise import Exercise, blamed_on
 from reglab_grader.storage import write_atomically
 
+Changes = dict[Path, str | None]  # a file's new text, or None if it is to go
 
-def stale_answers(course: Course, assignment: str) -> dict[Path, str]:
-    """The notebook with its answer cells rewritten from the references, if that changes it."""
-    path = course.source(assignment)
-    notebook = read_source(path)
-    catalogue = Catalogue(course.root)
-    references = {(e := catalogue[name]).target: e.reference for name in exercises_named(notebook)}
-    changed = False
+
+def exercises_of(course: Course, assignment: str) -> list[Exercise]:
+    catalogue = Catalogue(course.exercise_folders)
+    return [catalogue[name] for name in exercises_named(read_source(course.source(assignment)))]
+
+
+def stale(course: Course, assignment: str) -> Changes:
+    with contextlib.chdir(course.root):
+        exercises, checks = exercises_of(course, assignment), []
+        for exercise in exercises:
+            with blamed_on(exercise):
+                checks.append(exercise.visible_check())
+    notebook = read_source(course.source(assignment))
+    answers = stale_answers(notebook, exercises)
     for cell in notebook.cells:
-        if role(cell) == "answer" and grade_id(cell) in references:
-            text = solution_cell(references[grade_id(cell)])
-            changed |= text != cell.source
-            cell.source = text
-    return {path: nbformat.writes(notebook) + "\n"} if changed else {}
+        cell.source = answers.get(grade_id(cell), cell.source)
+    rewritten: Changes = {course.source(assignment): nbformat.writes(notebook) + "\n"} if answers else {}
+    return rewritten | stale_checks(course, assignment, checks)
 
 
-def stale_checks(course: Course, assignment: str) -> dict[Path, str]:
-    """The visible checks that differ from their definitions.
+def stale_answers(notebook: Any, exercises: Iterable[Exercise]) -> dict[str, str]:
+    """The text that each answer cell should have, where it has another."""
+    references = {exercise.target: exercise.reference for exercise in exercises}
+    cells = {grade_id(c): c.source for c in notebook.cells if role(c) == "answer" and grade_id(c) in references}
+    return {name: text for name, source in cells.items() if (text := solution_cell(references[name])) != source}
 
-    A course's own go to its `reglab_files`. The built-in ones are written only in a checkout of the project.
-    """
-    catalogue = Catalogue(course.root)
-    stale = {}
-    for name in exercises_named(read_source(course.source(assignment))):
-        if name in catalogue.own:
-            path = course.root / FOLDER / "checks" / f"{name}.json"
-        elif course.root / "course" / "reglab" / "checks" == BUILT_IN:
-            path = BUILT_IN / f"{name}.json"
+
+def stale_checks(course: Course, assignment: str, checks: Iterable[Check]) -> Changes:
+    """What makes the assignment's folder hold these visible checks, and no other."""
+    folder = course.checks(assignment)
+    # Format 1 kept a course's own checks at its top, where they would stand in for any that a notebook lacks.
+    changes: Changes = dict.fromkeys([*folder.glob("*.json"), *(course.root / FOLDER / CHECKS).glob("*.json")])
+    for check in checks:
+        path, text = folder / f"{check.name}.json", check_text(replace(check, topic=assignment))
+        changes[path] = text
+        with contextlib.suppress(OSError, ValueError):
+            if _alike(json.loads(path.read_bytes()), json.loads(text)):
+                del changes[path]
+    return changes
+
+
+def write(changes: Changes) -> None:
+    for path, text in changes.items():
+        if text is None:
+            path.unlink(missing_ok=True)
         else:
-            continue
-        text = check_text(asdict(catalogue[name].visible_check()))
-        if not path.is_file() or not _alike(json.loads(path.read_text(encoding="utf-8")), json.loads(text)):
-            stale[path] = text
-    return stale
-
-
-def write(files: dict[Path, str]) -> None:
-    for path, text in files.items():
-        write_atomically(path, text)
-
-
-def check_text(check: dict[str, Any]) -> str:
-    """JSON with a line for each example and each mistake, which keeps a diff readable."""
-
-    def entry(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n ]"
-        return json.dumps(value)
-
-    return "{\n" + ",\n".join(f' "{key}": {entry(value)}' for key, value in check.items()) + "\n}\n"
+            write_atomically(path, text)
 
 
 def _alike(old: Any, new: Any) -> bool:

@@ -33,13 +33,13 @@ def sync(assignments: tuple[str, ...], check: bool) -> None:
     from reglab_grader.authoring import sync
 
     course = Course.here()
-    stale: dict[Path, str] = {}
+    stale: sync.Changes = {}
     for assignment in course.assignments(assignments):
-        stale |= sync.stale_answers(course, assignment) | sync.stale_checks(course, assignment)
+        stale |= sync.stale(course, assignment)
     if not check:
         sync.write(stale)
-    for path in stale:
-        say(f"{'Out of date:' if check else 'Updated'} {path.relative_to(course.root)}")
+    for path, text in stale.items():
+        say(f"{'Out of date:' if check else 'Updated' if text else 'Removed'} {path.relative_to(course.root)}")
     if not stale:
         say("Everything is up to date.")
     elif check:
@@ -64,7 +64,9 @@ def release_all(course: Course, assignments: tuple[str, ...] = ()) -> None:
     chosen, rows = course.assignments(assignments), []
     with course.lock(), progress("Releasing", len(chosen)) as advance:
         for assignment in chosen:
-            plan = release(course, assignment, sandbox)
+            plan, warnings = release(course, assignment, sandbox)
+            for warning in warnings:
+                say(f"Warning: {warning}", err=True)
             points = sum(plan.template.written_points.values())
             path = course.released(assignment).relative_to(course.root)
             rows.append((assignment, len(plan.tests), f"{plan.max_score:g}", f"{points:g}", path))

@@ -20,10 +20,11 @@ from reglab_grader.commands.common import (
     warn_unconfined,
 )
 from reglab_grader.course import Course
+from reglab_grader.platforms import offering
 from reglab_grader.storage import write_atomically
 
 if TYPE_CHECKING:
-    from reglab_grader.grading.batch import Batch
+    from reglab_grader.marks.batch import Batch
 
 
 @click.command()
@@ -41,8 +42,8 @@ def grade(assignments: tuple[str, ...], json_file: Path | None, **options: Any) 
     """
     batch = grade_all(Course.here(), assignments, **options)
     if json_file:
-        write_atomically(json_file, json.dumps([result.record() for result in batch.results], indent=1) + "\n")
-    if any(result.status == "grader_error" for result in batch.results):
+        write_atomically(json_file, json.dumps([verdict.record() for verdict in batch.verdicts], indent=1) + "\n")
+    if any(verdict.status == "grader_error" for verdict in batch.verdicts):
         raise SystemExit(GRADER_FAULT)
 
 
@@ -59,11 +60,11 @@ def grade_all(
         sandbox = start_sandbox(course, **options)
         warn_unconfined(sandbox.gaps)
 
-        from reglab_grader.grading.batch import grade_course
+        from reglab_grader.marks.batch import grade_course
 
         with progress("Grading", sum(len(course.submitters(assignment)) for assignment in chosen)) as advance:
             batch = grade_course(course, chosen, sandbox, jobs=jobs, scheduler=scheduler, force=force, advance=advance)
-    if not sandbox.gaps and not all(result.confined for result in batch.fresh):
+    if not sandbox.gaps and not all(verdict.confined for verdict in batch.fresh):
         warn_unconfined(["a worker of the cluster cannot confine it"])
     _summarise(batch)
     if misplaced := course.misplaced():
@@ -75,17 +76,17 @@ def grade_all(
 
 
 def _summarise(batch: "Batch") -> None:
-    if not batch.results:
+    if not batch.verdicts:
         say("There is nothing to grade. Submissions go in submitted/STUDENT/ASSIGNMENT/; see `reglab collect --help`.")
         return
     rows = []
-    for assignment in dict.fromkeys(result.assignment for result in batch.results):
-        results = [result for result in batch.results if result.assignment == assignment]
-        scores = [result.score for result in results if result.score is not None]
-        now = sum(result.assignment == assignment for result in batch.fresh)
-        mean = f"{sum(scores) / len(scores):.1f} / {results[0].max_score:g}" if scores else "-"
-        failed = [sum(result.status == status for result in results) for status in ("unreadable", "grader_error")]
-        rows.append((assignment, len(results), now, mean, scores.count(results[0].max_score), *failed))
+    for assignment in dict.fromkeys(verdict.assignment for verdict in batch.verdicts):
+        verdicts = [verdict for verdict in batch.verdicts if verdict.assignment == assignment]
+        scores = [verdict.score for verdict in verdicts if verdict.score is not None]
+        now = sum(verdict.assignment == assignment for verdict in batch.fresh)
+        mean = f"{sum(scores) / len(scores):.1f} / {verdicts[0].max_score:g}" if scores else "-"
+        failed = [sum(verdict.status == status for verdict in verdicts) for status in ("unreadable", "grader_error")]
+        rows.append((assignment, len(verdicts), now, mean, scores.count(verdicts[0].max_score), *failed))
     table(("Assignment", "Submissions", "Graded now", "Mean", "Full marks", "Unreadable", "Grader errors"), rows)
     if batch.rescored:
         changes = [
@@ -93,19 +94,19 @@ def _summarise(batch: "Batch") -> None:
         ]
         table(("Score changed for", "Assignment", "Was", "Now"), changes)
     causes: dict[tuple[str, str, str], list[str]] = {}
-    for result in batch.results:
-        if result.status != "graded":
-            causes.setdefault((result.assignment, result.status, " ".join(result.notes)), []).append(result.student)
+    for verdict in batch.verdicts:
+        if verdict.status != "graded":
+            causes.setdefault((verdict.assignment, verdict.status, " ".join(verdict.notes)), []).append(verdict.student)
     if causes:
         table(("No score for", "Assignment", "Status", "Cause"), [(", ".join(v), *key) for key, v in causes.items()])
-    if noted := sum(bool(result.notes) for result in batch.fresh if result.status == "graded"):
+    if noted := sum(bool(verdict.notes) for verdict in batch.fresh if verdict.status == "graded"):
         say(f"{noted} of those graded now have notes on repairs or retries: see --json, or `reglab report`.")
 
 
 @click.command()
 @click.argument("notebook", type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--format", "style", type=click.Choice(["text", "json", "junit", "markdown", "gradescope"]), default="text"
+    "--format", "style", type=click.Choice(["text", "json", "junit", "markdown", *offering("report")]), default="text"
 )
 @click.option("--min", "minimum", type=click.FloatRange(0, 100), metavar="PERCENT", help="Exit with 1 below this.")
 @click.option("--assignment", metavar="NAME", help="Which assignment it is.  [default: recognised by content]")
@@ -125,12 +126,14 @@ def score(notebook: Path, style: str, minimum: float | None, assignment: str | N
     from reglab_grader.grading.scoring import score
     from reglab_grader.results.formats import FORMATS
 
-    result = score(course, notebook, sandbox, assignment)
-    say(FORMATS[style](result))
-    if result.status == "grader_error" and style == "gradescope":
-        say(" ".join(result.notes), err=True)
-    if result.score is None:
-        raise SystemExit(BAD_INPUT if result.status == "unreadable" else GRADER_FAULT)
+    verdict = score(course, notebook, sandbox, assignment)
+    platform = offering("report").get(style)
+    say(platform.report(verdict.record()) if platform else FORMATS[style](verdict))
+    # What a platform shows to students leaves out the cause, so that goes to its log.
+    if verdict.status == "grader_error" and platform:
+        say(" ".join(verdict.notes), err=True)
+    if verdict.score is None:
+        raise SystemExit(BAD_INPUT if verdict.status == "unreadable" else GRADER_FAULT)
     # A notebook that carries no points, handed in by mistake, must not clear the bar.
-    if minimum is not None and 100 * result.score < minimum * (result.max_score or 1) - 1e-9:
+    if minimum is not None and 100 * verdict.score < minimum * (verdict.max_score or 1) - 1e-9:
         raise SystemExit(LOW_SCORE)

@@ -1,4 +1,4 @@
-"""bundle, preview and gradescope."""
+"""bundle, preview and the platforms' autograders."""
 
 import contextlib
 from pathlib import Path
@@ -8,6 +8,8 @@ import click
 from reglab_grader.commands.authoring import release_all
 from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, progress, say
 from reglab_grader.course import Course
+from reglab_grader.platforms import offering
+from reglab_grader.platforms._base import Platform
 from reglab_grader.storage import write_atomically
 
 
@@ -54,18 +56,23 @@ def preview(assignments: tuple[str, ...], out: Path | None) -> None:
     say(f"Open {out / 'index.html'}")
 
 
-@click.command()
-@click.argument("assignment")
-@click.option("--out", type=OUTPUT_FILE, required=True, metavar="FILE.zip", help="The zip to write.")
-def gradescope(assignment: str, out: Path) -> None:
-    """Make an assignment's Gradescope autograder.
+def autograder_command(name: str, platform: Platform) -> click.Command:
+    summary = f"Make an assignment's {platform.name} autograder."
+    caution = "The zip holds the solutions and the secret: upload it, and share it with nobody."
 
-    The assignment is released first. The zip holds the solutions and the secret: upload it, and share it with nobody.
-    """
-    course = Course.here()
-    release_all(course, (assignment,))
+    @click.command(name, help=f"{summary}\n\nThe assignment is released first. {caution}")
+    @click.argument("assignment")
+    @click.option("--out", type=OUTPUT_FILE, required=True, metavar="FILE.zip", help="The zip to write.")
+    def command(assignment: str, out: Path) -> None:
+        course = Course.here()
+        release_all(course, (assignment,))
 
-    from reglab_grader.authoring.gradescope import autograder_zip
+        from reglab_grader.authoring.autograder import autograder_zip
 
-    write_atomically(out, autograder_zip(course, course.assignments([assignment])[0]))
-    say(f"Wrote {out}. Upload it under Configure Autograder, and set the autograder's points as in the table.")
+        write_atomically(out, autograder_zip(course, course.assignments([assignment])[0], platform))
+        say(f"Wrote {out}. {platform.handing_over}")
+
+    return command
+
+
+autograders = [autograder_command(*each) for each in offering("autograder").items()]

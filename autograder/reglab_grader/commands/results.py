@@ -9,10 +9,11 @@ import click
 from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, say, table
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
+from reglab_grader.platforms import offering
 from reglab_grader.storage import write_atomically
 
 if TYPE_CHECKING:
-    from reglab_grader.results.standings import Ledger
+    from reglab_grader.marks.standing import Ledger
 
 
 @click.command()
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 def feedback(assignments: tuple[str, ...], out: Path | None) -> None:
     """Write a feedback page for each student.
 
-    The pages go to feedback/, and into one archive whose names let Canvas or Moodle hand them back. Run it again
+    The pages go to feedback/, and into one archive whose names let your platform hand them back. Run it again
     after marking by hand.
     """
     from reglab_grader.results.feedback import write_feedback
@@ -57,27 +58,31 @@ def report(assignments: tuple[str, ...], out: Path | None) -> None:
 @click.command()
 @assignments_argument
 @click.option("--out", type=OUTPUT_FILE, required=True, metavar="FILE", help="The CSV file to write.")
-@click.option("--format", "style", type=click.Choice(["csv", "canvas", "moodle"]), default="csv", show_default=True)
-@click.option("--column", metavar="TITLE", help="The Canvas column to fill, if its title does not give it away.")
+@click.option("--format", "style", type=click.Choice(["csv", *offering("upload")]), default="csv", show_default=True)
+@click.option("--column", metavar="TITLE", help="The platform's column to fill, if its title does not give it away.")
 def export(assignments: tuple[str, ...], out: Path, style: str, column: str | None) -> None:
     """Write the marks as a table, or into the platform's own sheet.
 
     A student with an unmarked answer, an unreadable file or no submission gets an empty cell, never a zero.
-    `canvas` and `moodle` fill in the sheet that was given to `reglab roster`.
+    A platform's format fills in the sheet that was given to `reglab roster`.
     """
+    from reglab_grader.platforms._roster import Roster
     from reglab_grader.results import exports
-    from reglab_grader.term.roster import Roster
 
-    if column and style != "canvas":
-        raise click.UsageError("--column goes with --format canvas.")
+    platform = offering("upload").get(style)
+    if column and not (platform and platform.takes_column):
+        names = " or ".join(name for name, other in offering("upload").items() if other.takes_column)
+        raise click.UsageError(f"--column goes with --format {names}.")
     course = Course.here()
     with course.lock():
-        found, roster = read_ledgers(course, assignments), Roster.load(course)
-        if style == "canvas":
-            made = exports.as_canvas(found, roster, column)
-            roster.save(course)
+        found, roster = read_ledgers(course, assignments), Roster.load(course.state)
+        columns = dict(roster.columns)
+        if platform:
+            made = platform.upload([exports.final_marks(ledger, roster) for ledger in found], roster, column)
         else:
-            made = exports.as_moodle(found, roster) if style == "moodle" else exports.as_csv(found)
+            made = exports.as_csv(found)
+        if roster.columns != columns:
+            roster.save(course.state)
     write_atomically(out, made.text)
     summarise(found)
     for remark in made.remarks:
@@ -86,7 +91,7 @@ def export(assignments: tuple[str, ...], out: Path, style: str, column: str | No
 
 
 def read_ledgers(course: Course, assignments: tuple[str, ...] = ()) -> "list[Ledger]":
-    from reglab_grader.results.standings import ledgers
+    from reglab_grader.marks.standing import ledgers
 
     if found := ledgers(course, course.assignments(assignments)):
         return found
@@ -94,7 +99,7 @@ def read_ledgers(course: Course, assignments: tuple[str, ...] = ()) -> "list[Led
 
 
 def summarise(found: "list[Ledger]") -> None:
-    from reglab_grader.results.standings import Status
+    from reglab_grader.marks.standing import Status
 
     statuses = get_args(Status)
     counts = {ledger.assignment: Counter(str(s.status) for s in ledger.standings) for ledger in found}

@@ -10,7 +10,7 @@ from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 
 if TYPE_CHECKING:
-    from reglab_grader.term.roster import Roster
+    from reglab_grader.platforms._roster import Roster
 
 
 @click.command()
@@ -18,22 +18,23 @@ if TYPE_CHECKING:
 def roster(file: Path) -> None:
     """Take in the class list.
 
-    FILE is a Canvas gradebook, a Moodle grading worksheet, or any CSV file with a column called id, username or
-    email. Give it again whenever it changes; nobody is removed. `export` fills in the Canvas or Moodle sheet.
+    FILE is your platform's gradebook or grading worksheet, or any CSV file with a column called id, username or
+    email. Give it again whenever it changes; nobody is removed. `export` fills in the platform's sheet.
     """
-    from reglab_grader.term.collecting import stamp_from_worksheets
-    from reglab_grader.term.enrolment import enrol
-    from reglab_grader.term.roster import Roster
+    from reglab_grader.intake.collecting import stamp_from_sheets
+    from reglab_grader.intake.enrolment import enrol
+    from reglab_grader.marks.policy import Calendar
+    from reglab_grader.platforms._roster import Roster
 
     course = Course.here()
     with course.lock():
-        people = Roster.load(course)
+        zone = Calendar(course).zone
+        people = Roster.load(course.state)
         done = enrol(people, file)
-        people.save(course)
-        stamp_from_worksheets(course, people, course.assignments())
+        people.save(course.state)
+        stamp_from_sheets(course, people, course.assignments(), zone)
         _record(course, people)
-    kind = {"Canvas": "a Canvas gradebook", "Moodle": "a Moodle worksheet", "plain": "a class list"}[done.platform]
-    say(f"Read {kind}: {len(done.new)} new students, and {len(done.known)} already known.")
+    say(f"Read {done.platform.sheet_title}: {len(done.new)} new students, and {len(done.known)} already known.")
     if done.absent:
         say(f"Not in this file, and kept: {', '.join(person.id for person in done.absent)}")
 
@@ -45,25 +46,29 @@ def roster(file: Path) -> None:
 def collect(assignment: str, path: Path, take_all: bool) -> None:
     """Take in submissions.
 
-    PATH is a Canvas, Moodle or Blackboard download, zipped or not, or a folder with a folder or a notebook for
+    PATH is your platform's download, zipped or not, or a folder with a folder or a notebook for
     each student. Work is matched to the roster, if there is one. Earlier attempts are kept in attempts/.
     """
-    from reglab_grader.term.collecting import collect, require_attempts
-    from reglab_grader.term.downloads import open_download
-    from reglab_grader.term.roster import Roster
+    from reglab_grader.intake.collecting import Collection, collect
+    from reglab_grader.intake.downloads import open_download, require_attempts
+    from reglab_grader.marks.policy import Calendar
+    from reglab_grader.platforms._roster import Roster
 
     course = Course.here()
     (assignment,) = course.assignments([assignment])
     with course.lock(), open_download(path, assignment) as download:
         require_attempts(download, path)
-        people = Roster.load(course)
-        done = collect(course, assignment, download, people, take_all)
+        people = Roster.load(course.state)
+        calendar = Calendar(course)
+        done = collect(
+            course, Collection(assignment, calendar.zone, calendar.due.get(assignment)), download, people, take_all
+        )
         _record(course, people)
     absent = sorted({id for id, person in people.people.items() if person.listed} - set(course.submitters(assignment)))
     counts = [len(group) for group in (done.new, done.replaced, done.unchanged, done.unmatched, absent)]
     table(
         ("Assignment", "Layout", "New", "Resubmitted", "Unchanged", "Unmatched", "Nothing handed in"),
-        [(assignment, download.platform, *counts)],
+        [(assignment, download.platform.name, *counts)],
     )
     if done.unmatched:
         table(("Unmatched, and not collected", "Because"), done.unmatched.items())
@@ -77,8 +82,8 @@ def collect(assignment: str, path: Path, take_all: bool) -> None:
 
 
 def _record(course: Course, people: "Roster") -> None:
-    from reglab_grader.gradebook import open_gradebook
-    from reglab_grader.gradebook.term import record_people
+    from reglab_grader.marks.gradebook import open_gradebook
+    from reglab_grader.marks.gradebook.enrolment import record_people
 
     with open_gradebook(course) as gradebook:
         record_people(gradebook, people)

@@ -10,29 +10,42 @@ from typing import Any
 from unittest import mock
 
 from reglab.checking.names import names_read
-from reglab_grader.catalogue import Catalogue
+from reglab_grader.cells import calls, exercise_name, read_source, role
 from reglab_grader.course import Course
-from reglab_grader.exercise import judge
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.exercise import judge
+from reglab_grader.questions.lending import lendable
 
 
 def grade(name: str, candidate: Any) -> None:
     """Raise AssertionError unless `candidate` passes the exercise's visible and hidden cases."""
-    course = Course.around(Path.cwd())
-    catalogue = Catalogue(course.root)
-    exercise = catalogue[name]
+    here = Path.cwd()
+    course = Course.around(here)
     namespace = sys._getframe(1).f_globals
     passed = namespace.setdefault("_reglab_passed", {})
     with contextlib.chdir(course.root):
-        verdict = judge(exercise, candidate, course.secret)
-        # A fault in an earlier answer has been paid for once, so that answer is lent from the reference.
-        lent = {
-            earlier.target: earlier.reference
-            for earlier in catalogue.before(exercise)
-            if not verdict.passed and not passed.get(earlier.target) and earlier.target in names_read(candidate)
-        }
-        if lent:
-            with mock.patch.dict(namespace, lent):
-                verdict = judge(exercise, candidate, course.secret)
-    passed[exercise.target] = passed.get(exercise.target, True) and verdict.passed
-    if not verdict.passed:
-        raise AssertionError(f"{name}: {verdict.hint}")
+        catalogue = Catalogue(course.exercise_folders)
+        exercise = catalogue[name]
+        finding = judge(exercise, candidate, course.secret)
+        if not finding.passed:
+            *above, own = ({catalogue[n].target: catalogue[n] for n in t} for t in _tests_down_to(name, course, here))
+            # A test that never got as far as this call, because its answer is undefined, has failed too.
+            earlier = [(test, all(passed.get(e.name) for e in test.values())) for test in above]
+            wanted = lendable(earlier, own) & names_read(candidate).keys()
+            if lent := {target: e.reference for test in above for target, e in test.items() if target in wanted}:
+                with mock.patch.dict(namespace, lent):
+                    finding = judge(exercise, candidate, course.secret)
+    passed[name] = finding.passed
+    if not finding.passed:
+        raise AssertionError(f"{name}: {finding.hint}")
+
+
+def _tests_down_to(name: str, course: Course, here: Path) -> list[list[str]]:
+    """The exercises of each test cell, as far as this one's. nbgrader runs a notebook in its assignment's folder."""
+    for assignment in sorted(course.assignments(), key=lambda assignment: assignment != here.name):
+        cells = [cell for cell in read_source(course.source(assignment)).cells if role(cell) == "test"]
+        tests = [list(map(exercise_name, calls(cell.source, "grade"))) for cell in cells]
+        for place, names in enumerate(tests):
+            if name in names:
+                return tests[: place + 1]
+    return [[name]]

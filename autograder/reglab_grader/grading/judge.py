@@ -4,15 +4,16 @@ import contextlib
 from dataclasses import dataclass, replace
 
 from reglab.cell_code import analyse
-from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Verdict, assess
+from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
 from reglab_grader.grading.dependencies import Dependencies, names_read
 from reglab_grader.grading.plan import Demand, Plan, Test
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, error_output
 from reglab_grader.grading.sandbox.watchdog import StoppedError
+from reglab_grader.grading.verdict import AutoMark
 from reglab_grader.grading.workspace import Loan, Workspace
 from reglab_grader.intake.rebuild import Rebuilt, Step
-from reglab_grader.verdicts import Mark
+from reglab_grader.questions.lending import lendable
 
 # Once a submission has used this many timeouts, added cells that no test depends on are passed over.
 SCRATCH_TIMEOUTS = 3
@@ -22,8 +23,8 @@ History = dict[Step, Ran | StoppedError]
 
 
 @dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
+class _Try:
+    found: Finding
     points: float = 0
     limit: bool = False
 
@@ -38,12 +39,12 @@ class Judge:
         self.limits = replace(launcher.sandbox.limits, timeout=timeout)
         self.dependencies = Dependencies(rebuilt.steps)
         self.workspace = Workspace(launcher, files, timeout)
-        self.marks: dict[str, Mark] = {}
+        self.marks: dict[str, AutoMark] = {}
         self.outputs: dict[Step, list[dict]] = {}
         self.notes: list[str] = []
         self.limit_hit = False
         self._history: History = {}
-        self._failed: set[str] = set()
+        self._earlier: list[tuple[set[str], bool]] = []
         self._retried_seconds = 0.0
 
     def run(self) -> None:
@@ -91,39 +92,31 @@ class Judge:
         assert step.slot is not None
         test = self.plan.tests[step.slot.grade_id]
         if overtime := self._overtime():
-            finding = _stopped(overtime, "This exercise")
+            tried = _stopped(overtime, "This exercise")
         else:
-            finding = self._examine(test, self.workspace, self._history)
-            if not finding.verdict.passed:
-                finding = self._second_look(step, test, finding)
-        verdict = finding.verdict
-        self.limit_hit |= finding.limit
-        if not verdict.passed:
-            self._failed |= {demand.visible.target for demand in test.demands}
-        self.marks[test.name] = Mark(
-            verdict.outcome,
-            finding.points,
-            test.points,
-            step.slot.grade_id,
-            test.answer,
-            verdict.misconception,
-            verdict.happened,
-            verdict.advice,
+            tried = self._examine(test, self.workspace, self._history)
+            if not tried.found.passed:
+                tried = self._second_look(step, test, tried)
+        finding = tried.found
+        self.limit_hit |= tried.limit
+        self._earlier.append(({demand.visible.target for demand in test.demands}, finding.passed))
+        self.marks[test.name] = AutoMark(
+            **vars(finding), points=tried.points, max_points=test.points, cell=step.slot.grade_id, answer=test.answer
         )
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
-        self.outputs[step] = [passed if verdict.passed else error_output("AssertionError", verdict.hint)]
+        self.outputs[step] = [passed if finding.passed else error_output("AssertionError", finding.hint)]
 
-    def _second_look(self, step: Step, test: Test, first: Finding) -> Finding:
+    def _second_look(self, step: Step, test: Test, first: _Try) -> _Try:
         """Try a failed test again in a new process that runs only the cells that it depends on.
 
         Other cells can then not be what broke it. An earlier answer that has already lost its own points is
         borrowed from the reference, so that one fault is paid for once.
         """
         targets = {demand.visible.target for demand in test.demands}
-        earlier = (self._failed - targets) & self.plan.template.answers.keys() if targets else set()
+        earlier = lendable(self._earlier, targets) & self.plan.template.answers.keys()
         cells = self.dependencies.of(_reads(test), step, leaving=earlier)
         borrowed = sorted(earlier & names_read(cell for cell in cells if cell.students))
-        outcome = first.verdict.outcome
+        outcome = first.found.outcome
         suspect = outcome == "error" or (outcome == "wrong" and not self.dependencies.all_tidy())
         if not (borrowed or suspect):
             return first
@@ -142,46 +135,46 @@ class Judge:
             second = self._examine(test, workspace, history)
             self._retried_seconds += workspace.spent
         if borrowed:
-            if not (second.verdict.passed or second.limit or self.dependencies.all_tidy()):
+            if not (second.found.passed or second.limit or self.dependencies.all_tidy()):
                 second = self._in_place(test, loan, second)
             names = ", ".join(f"`{name}`" for name in borrowed)
             self.notes.append(f"`{test.name}` was marked with a correct {names}, so that one fault costs once.")
-        elif second.verdict.passed:
+        elif second.found.passed:
             self.notes.append(
                 f"`{test.name}` fails in the notebook's order, but passes on its own, and got its points."
             )
-        return second if borrowed or second.verdict.passed or second.verdict.misconception else first
+        return second if borrowed or second.found.passed or second.found.misconception else first
 
-    def _in_place(self, test: Test, loan: Loan, alone: Finding) -> Finding:
+    def _in_place(self, test: Test, loan: Loan, alone: _Try) -> _Try:
         """Try the loan in the whole notebook too: reading the code does not find every cell that an answer needs."""
         with self.workspace.borrowing(loan):
             whole = self._examine(test, self.workspace, self._history)
-        return max(alone, whole, key=lambda f: (f.points, f.verdict.passed, f.verdict.outcome == "wrong"))
+        return max(alone, whole, key=lambda f: (f.points, f.found.passed, f.found.outcome == "wrong"))
 
-    def _examine(self, test: Test, workspace: Workspace, history: History) -> Finding:
+    def _examine(self, test: Test, workspace: Workspace, history: History) -> _Try:
         try:
-            finding = Finding(PASSED, test.points)
+            tried = _Try(PASSED, test.points)
             if test.plain:
-                finding = self._plain(test, workspace.run(test.plain))
+                tried = self._plain(test, workspace.run(test.plain))
             for demand in test.demands:
-                if not (found := self._demand(demand, workspace, history)).verdict.passed:
+                if not (found := self._demand(demand, workspace, history)).found.passed:
                     return found
-            return finding
+            return tried
         except StoppedError as error:
             workspace.close()
             return _stopped(error, "Your code")
 
-    def _demand(self, demand: Demand, workspace: Workspace, history: History) -> Finding:
+    def _demand(self, demand: Demand, workspace: Workspace, history: History) -> _Try:
         for check in (demand.visible, demand.hidden):
             trial = workspace.session.trial(demand.candidate, check, workspace.timeout)
             if trial is None:
                 return self._undefined(check.target, history)
-            verdict = assess(check, trial, hidden=check is demand.hidden)
-            if not verdict.passed:
+            finding = assess(check, trial, hidden=check is demand.hidden)
+            if not finding.passed:
                 break
-        return Finding(verdict)
+        return _Try(finding)
 
-    def _undefined(self, name: str, history: History) -> Finding:
+    def _undefined(self, name: str, history: History) -> _Try:
         """Why the cells that should have defined `name` did not."""
         answer = self.rebuilt.answers.get(name)
         for step, ran in reversed(history.items()):
@@ -191,24 +184,24 @@ class Judge:
                 if (failure := ran.failure) and failure.error != "NotImplementedError":
                     where = f" at line {failure.line}" if failure.line else ""
                     happened = f"The answer's cell raised {failure.error}{where}: {failure.message.rstrip('.')}."
-                    return Finding(Verdict("error", happened, f"So `{name}` was never defined."))
+                    return _Try(Finding("error", happened, f"So `{name}` was never defined."))
         if answer and answer.attempted and not analyse(answer.text).empty:
-            return Finding(Verdict("error", f"Nothing called `{name}` is defined.", "Keep the name that was given."))
-        return Finding(NOT_ATTEMPTED)
+            return _Try(Finding("error", f"Nothing called `{name}` is defined.", "Keep the name that was given."))
+        return _Try(NOT_ATTEMPTED)
 
-    def _plain(self, test: Test, ran: Ran) -> Finding:
+    def _plain(self, test: Test, ran: Ran) -> _Try:
         """An instructor's own test code. Its messages may hold hidden cases, so none is passed on."""
         if ran.failure:
             answer = self.rebuilt.answers.get(test.answer or "")
             if ran.failure.error == "NotImplementedError" or (answer and not answer.attempted):
-                return Finding(NOT_ATTEMPTED)
+                return _Try(NOT_ATTEMPTED)
             if ran.failure.error != "AssertionError":
-                return Finding(Verdict("error", f"The instructor's test stopped with {ran.failure.error}."))
+                return _Try(Finding("error", f"The instructor's test stopped with {ran.failure.error}."))
         # As in nbgrader, a cell that ends in a number gives that many points.
         points = test.points if ran.number is None or ran.truth else min(max(ran.number, 0), test.points)
         if ran.failure or ran.truth is False or points < test.points:
-            return Finding(Verdict("wrong", "The instructor's test did not pass."), 0 if ran.failure else points)
-        return Finding(PASSED, points)
+            return _Try(Finding("wrong", "The instructor's test did not pass."), 0 if ran.failure else points)
+        return _Try(PASSED, points)
 
 
 def _attempt(workspace: Workspace, step: Step) -> Ran | StoppedError:
@@ -224,10 +217,10 @@ def _attempt(workspace: Workspace, step: Step) -> Ran | StoppedError:
     return ran
 
 
-def _stopped(error: StoppedError, subject: str) -> Finding:
+def _stopped(error: StoppedError, subject: str) -> _Try:
     if error.outcome == "timeout":
-        return Finding(Verdict("timeout", f"{subject} {error.cause}.", _LOOP_ADVICE), limit=True)
-    return Finding(Verdict("error", f"{subject} {error.cause}."), limit=error.limit)
+        return _Try(Finding("timeout", f"{subject} {error.cause}.", _LOOP_ADVICE), limit=True)
+    return _Try(Finding("error", f"{subject} {error.cause}."), limit=error.limit)
 
 
 def _reads(test: Test) -> set[str]:

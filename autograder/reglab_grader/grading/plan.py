@@ -3,20 +3,23 @@
 import ast
 import contextlib
 import hashlib
+import inspect
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from reglab import __version__
 from reglab.checking.spec import Check
-from reglab.files import FOLDER
-from reglab_grader.catalogue import Catalogue
+from reglab.files import CHECKS, FOLDER
 from reglab_grader.cells import exercise_name, marking, named_call
 from reglab_grader.course import Course
-from reglab_grader.errors import UserError
 from reglab_grader.intake.template import Slot, Template
-from reglab_grader.nbgrader_stages import Stages, stages
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.exercise import blamed_on
+from reglab_grader.questions.stages import Stages, stages
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Demand:
     candidate: str
     visible: Check
     hidden: Check
+    mistakes: list[tuple[str, str, str]]  # each one's name, hint and code
 
 
 @dataclass(frozen=True)
@@ -55,23 +59,24 @@ class Plan:
     @cached_property
     def fingerprint(self) -> str:
         """Changes when anything does that could change a verdict or the graded notebook."""
-        checks = [asdict(c) for test in self.tests.values() for d in test.demands for c in (d.visible, d.hidden)]
+        demands = [demand for test in self.tests.values() for demand in test.demands]
+        checks = [(asdict(replace(c, mistakes=[])), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
         cells = [(slot.cell["source"], slot.solved, slot.role, marking(slot.cell)) for slot in self.template.slots]
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
         text = json.dumps([self.version, self.template.filename, cells, checks, files])
         return hashlib.sha256(text.encode()).hexdigest()
 
 
-def make_template(course: Course, assignment: str, notebooks: Stages | None = None) -> Template:
-    notebooks = notebooks or stages(course, assignment)
+def _template(filename: str, notebooks: Stages) -> Template:
     cells = zip(notebooks.master.cells, notebooks.released.cells, notebooks.solved.cells, strict=True)
     slots = [Slot(_plain(master), released.source, solved.source) for master, released, solved in cells]
-    return Template(course.source(assignment).name, _plain(notebooks.master.metadata), slots)
+    return Template(filename, _plain(notebooks.master.metadata), slots)
 
 
-def make_plan(course: Course, assignment: str, template: Template | None = None) -> Plan:
-    template = template or make_template(course, assignment)
-    catalogue = Catalogue(course.root)
+def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, hints: bool = True) -> Plan:
+    """Without `hints` no mistake is run, which serves for the points and the fingerprint but not for grading."""
+    template = _template(course.source(assignment).name, notebooks or stages(course, assignment))
+    catalogue = Catalogue(course.exercise_folders)
     tests: dict[str, Test] = {}
     answer = None
     # Data sets look for the course's own files from the working folder.
@@ -80,14 +85,14 @@ def make_plan(course: Course, assignment: str, template: Template | None = None)
             if slot.role == "answer":
                 answer = slot.grade_id
             elif slot.role == "test":
-                test = _test(slot, answer, catalogue, course.secret)
+                test = _test(slot, answer, catalogue, course.secret, hints)
                 taken = any(other.name == test.name for other in tests.values())
                 tests[slot.grade_id] = replace(test, name=slot.grade_id) if taken else test
     return Plan(assignment, template, tests, support_files(course, assignment))
 
 
 def support_files(course: Course, assignment: str) -> dict[str, bytes]:
-    """What goes beside the notebook, for students and the grader alike."""
+    """What goes beside the notebook, for students and the grader alike. The grader has no need of the checks' files."""
     source = course.source(assignment)
     found = {path.relative_to(source.parent): path for path in source.parent.rglob("*") if path != source}
     found |= {path.relative_to(course.root): path for path in (course.root / FOLDER).rglob("*")}
@@ -96,10 +101,10 @@ def support_files(course: Course, assignment: str) -> dict[str, bytes]:
 
 def _is_support(name: Path, path: Path) -> bool:
     clutter = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-    return path.is_file() and not clutter and name.suffix != ".ipynb"
+    return path.is_file() and not clutter and name.parts[:2] != (FOLDER, CHECKS) and name.suffix != ".ipynb"
 
 
-def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str) -> Test:
+def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hints: bool) -> Test:
     points = float(marking(slot.cell)["points"])
     try:
         body = ast.parse(slot.solved).body
@@ -110,18 +115,20 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str) -> 
         if call := named_call(statement, "grade"):
             exercise = catalogue[exercise_name(call)]
             candidate = ast.unparse(call.args[1]) if call.args[1:] else exercise.target
-            try:
-                demands.append(Demand(candidate, exercise.visible_check(), exercise.hidden_check(secret)))
-            except UserError:
-                raise
-            except Exception as error:
-                raise UserError(f"The cases of {exercise.name} raised {type(error).__name__}: {error}") from error
+            with blamed_on(exercise):
+                mistakes = [(m.name, m.hint, _code(m.variant)) for m in exercise.misconceptions]
+                checks = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
+            demands.append(Demand(candidate, *checks, mistakes))
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:
         return Test(slot.grade_id, points, [], "\n".join(rest), answer)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), demands[0].visible.target)
+
+
+def _code(variant: Callable[..., Any]) -> str:
+    return inspect.getsource(variant) if inspect.isfunction(variant) or inspect.isclass(variant) else ""
 
 
 def _imports_grader(statement: ast.stmt) -> bool:

@@ -8,27 +8,27 @@ from reglab_grader.errors import UnreadableError, UserError
 from reglab_grader.grading.plan import make_plan
 from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.grading.submission import grade_submission, grader_error, proven
+from reglab_grader.grading.verdict import Verdict
 from reglab_grader.intake.choosing import notebooks_in
 from reglab_grader.intake.files import Submission, read_submission
 from reglab_grader.intake.template import Slot, Template
-from reglab_grader.verdicts import Result
 
 
-def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None = None) -> Result:
+def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None = None) -> Verdict:
     """`path` is a notebook, a zip or a folder. Unless the assignment is named, its content says which it is."""
     submission = read_submission(path.stem, path, sandbox.limits.notebook_mb)
     try:
         assignment = course.assignments([assignment])[0] if assignment else _recognise(course, submission, sandbox)
     except UnreadableError as error:
-        return Result(submission.student, "", "unreadable", 0, notes=[str(error)])
+        return Verdict(submission.student, "", "unreadable", 0, notes=[str(error)])
     try:
         plan = make_plan(course, assignment)
     except UserError as error:
-        return Result(submission.student, assignment, "grader_error", 0, notes=[str(error)])
+        return Verdict(submission.student, assignment, "grader_error", 0, notes=[str(error)])
     try:
-        return grade_submission(proven(plan, sandbox), submission, sandbox).result
+        return grade_submission(proven(plan, sandbox), submission, sandbox)
     except UserError as error:
-        return grader_error(plan, submission, error).result
+        return grader_error(plan, submission, error)
 
 
 def _recognise(course: Course, submission: Submission, sandbox: Sandbox) -> str:

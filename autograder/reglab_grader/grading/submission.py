@@ -1,7 +1,7 @@
 """Grading as a function, from a submission's files to its verdict. It touches no course folder or gradebook."""
 
 import contextlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 from reglab import __version__
 from reglab_grader.errors import UnreadableError, UserError
@@ -9,23 +9,17 @@ from reglab_grader.grading.graded_notebook import graded_notebook
 from reglab_grader.grading.judge import Judge
 from reglab_grader.grading.plan import Plan
 from reglab_grader.grading.sandbox.launcher import Sandbox, launcher_for
+from reglab_grader.grading.verdict import Status, Verdict
 from reglab_grader.grading.workspace import SETUP_SECONDS
 from reglab_grader.intake.choosing import take_in
 from reglab_grader.intake.files import Submission
 from reglab_grader.intake.reading import SubmittedCell
 from reglab_grader.intake.rebuild import rebuild
-from reglab_grader.verdicts import Result, Status
 
 _MAX_MODULE_BYTES = 2**20
 
 
-@dataclass(frozen=True)
-class Graded:
-    result: Result
-    notebook: str | None = None
-
-
-def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Graded:
+def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Verdict:
     """Never raises: what cannot be read is `unreadable`, and any other failure is ours."""
     try:
         if plan.version != __version__:
@@ -38,29 +32,29 @@ def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Gr
         judge = Judge(plan, rebuilt, launcher, _modules(submission) | plan.files, sandbox.limits.timeout)
         with contextlib.closing(judge.workspace):
             judge.run()
-        result = replace(
-            blank_result(plan, submission, "graded"),
+        return replace(
+            _blank(plan, submission, "graded"),
             exercises=judge.marks,
             answers=rebuilt.answers,
             notes=rebuilt.notes + judge.notes,
             limits_hit=asdict(sandbox.limits) if judge.limit_hit else {},
             confined=not sandbox.gaps,
+            notebook=graded_notebook(plan.template, rebuilt.steps, judge.outputs),
         )
-        return Graded(result, graded_notebook(plan.template, rebuilt.steps, judge.outputs))
     except UnreadableError as error:
-        result = blank_result(plan, submission, "unreadable", str(error))
-        return Graded(replace(result, limits_hit={"notebook_mb": sandbox.limits.notebook_mb}))
+        verdict = _blank(plan, submission, "unreadable", str(error))
+        return replace(verdict, limits_hit={"notebook_mb": sandbox.limits.notebook_mb})
     except Exception as error:
         return grader_error(plan, submission, error)
 
 
-def grader_error(plan: Plan, submission: Submission, error: BaseException) -> Graded:
+def grader_error(plan: Plan, submission: Submission, error: BaseException) -> Verdict:
     cause = f"The grader failed, through no fault of the student's: {type(error).__name__}: {error}"
-    return Graded(blank_result(plan, submission, "grader_error", cause))
+    return _blank(plan, submission, "grader_error", cause)
 
 
-def blank_result(plan: Plan, submission: Submission, status: Status, *notes: str) -> Result:
-    return Result(
+def _blank(plan: Plan, submission: Submission, status: Status, *notes: str) -> Verdict:
+    return Verdict(
         submission.student,
         plan.assignment,
         status,

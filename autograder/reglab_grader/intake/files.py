@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from reglab_grader.errors import UnreadableError
-from reglab_grader.term.receipts import RECEIPT, read_receipt
+from reglab_grader.intake.receipts import RECEIPT, read_receipt
+from reglab_grader.intake.times import TIMESTAMP
 
 MAX_FILES = 2000
 MAX_ARCHIVE_DEPTH = 2
-TIMESTAMP = "timestamp.txt"
 # What nbgrader's exchange and `reglab collect` put beside a student's work.
 EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")
 BOOKKEEPING = (*EXCHANGE_FILES, RECEIPT)

@@ -7,10 +7,24 @@ from reglab.cell_code import analyse
 from reglab_grader.intake.additions import additions
 from reglab_grader.intake.reading import SubmittedCell
 from reglab_grader.intake.template import Slot, Template
-from reglab_grader.verdicts import Answer
 
 MAX_SPLIT = 6
 _ANSWER_KEPT = 20_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the student put in an answer cell. `unsure` means that a person should see if more was meant."""
+
+    text: str
+    attempted: bool
+    written: bool = False
+    unsure: bool = False
+
+    @property
+    def plainly_blank(self) -> bool:
+        """Whether it can be given no points without a person looking."""
+        return not self.attempted and not self.unsure
 
 
 @dataclass(eq=False)
@@ -27,7 +41,7 @@ class Step:
 
     @property
     def role(self) -> str:
-        return self.slot.role if self.slot else "added"
+        return self.slot.role if self.slot else "scratch"
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What comes out of grading: feedback, the report, exports and CI formats."""
+"""Feedback, the report, exports and CI formats. These read standings, and write only their own files."""

@@ -8,11 +8,13 @@ from datetime import datetime
 from pathlib import Path
 
 from reglab_grader.course import Course
-from reglab_grader.intake.files import EXCHANGE_FILES, TIMESTAMP
-from reglab_grader.results.pages import render
-from reglab_grader.results.standings import Ledger, Standing
+from reglab_grader.intake.files import EXCHANGE_FILES
+from reglab_grader.intake.times import TIMESTAMP
+from reglab_grader.marks.policy import Calendar
+from reglab_grader.marks.standing import Ledger, Standing
+from reglab_grader.pages import render
+from reglab_grader.platforms import platform_of
 from reglab_grader.storage import write_atomically
-from reglab_grader.term.calendar import Calendar
 
 
 def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path) -> int:
@@ -50,5 +52,5 @@ def _store(course: Course, ledger: Ledger, student: str, page: bytes) -> None:
 
 def _entry_name(standing: Standing) -> str:
     reply = standing.receipt.reply
-    plausible = re.fullmatch(r"[^/\\.:][^/\\:]*_/?feedback\.html", reply)
-    return reply if plausible else f"{standing.person.id}.html"
+    form = platform_of(standing.receipt.key).reply_form
+    return reply if form and re.fullmatch(form, reply) else f"{standing.person.id}.html"

@@ -6,9 +6,9 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
-from reglab_grader.results.pages import render
-from reglab_grader.results.standings import Ledger, Line, Standing
-from reglab_grader.verdicts import Mark
+from reglab_grader.grading.verdict import AutoMark
+from reglab_grader.marks.standing import Ledger, Line, Standing
+from reglab_grader.pages import render
 
 _KINDS = {"passed": "passed", "recognised": "a known mistake", "other": "another mistake", "blank": "not attempted"}
 _MOST_COLUMNS = 21
@@ -76,7 +76,7 @@ class Part:
             if line.mark:
                 self._add_mark(student, line, line.mark)
 
-    def _add_mark(self, student: str, line: Line, mark: Mark) -> None:
+    def _add_mark(self, student: str, line: Line, mark: AutoMark) -> None:
         kind = {"passed": "passed", "not_attempted": "blank"}.get(mark.outcome)
         kind = kind or ("recognised" if mark.misconception else "other")
         self._rates.setdefault(line.name, Rate(line.name)).counts[kind] += 1

@@ -1,4 +1,4 @@
-"""From a trial to a verdict: what happened, and apart from that, the advice."""
+"""From a trial to a finding: what happened, and apart from that, the advice."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from reglab.checking.compare import Tolerance, numbers, same
 from reglab.checking.diagnosis import Miss, diagnose, narrow
-from reglab.checking.spec import Check, Example, Mistake, Outcome, resolve
+from reglab.checking.spec import Check, Example, Mistake, Response, resolve
 from reglab.checking.trial import Trial
 from reglab.checking.wording import show, show_apart, show_case
 
@@ -26,7 +26,7 @@ _ERROR_ADVICE = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Finding:
     outcome: Kind
     happened: str = ""
     advice: str = ""
@@ -48,50 +48,50 @@ class Fault(NamedTuple):
     mistake: str | None = None
 
 
-PASSED = Verdict("passed")
-NOT_ATTEMPTED = Verdict("not_attempted", "Not attempted.")
+PASSED = Finding("passed")
+NOT_ATTEMPTED = Finding("not_attempted", "Not attempted.")
 
 
-def assess(check: Check, trial: Trial, hidden: bool = False) -> Verdict:
-    """Judge a trial. With `hidden`, the verdict quotes no input, no result and no message."""
-    runs = list(zip(check.examples, trial.outcomes, strict=True))
-    if all(outcome.error == "NotImplementedError" for _, outcome in runs):
+def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
+    """Judge a trial. With `hidden`, the finding quotes no input, no result and no message."""
+    runs = list(zip(check.examples, trial.responses, strict=True))
+    if all(response.error == "NotImplementedError" for _, response in runs):
         return NOT_ATTEMPTED
     if trial.used in check.without:
         library = "scikit-learn" if trial.used == "sklearn" else f"`{trial.used}`"
-        return Verdict("wrong", f"Your code uses {library}.", f"This exercise is to be written without {library}.")
-    failed = [(example, outcome) for example, outcome in runs if not _right(check, example, outcome)]
+        return Finding("wrong", f"Your code uses {library}.", f"This exercise is to be written without {library}.")
+    failed = [(example, response) for example, response in runs if not _right(check, example, response)]
     if not failed:
         return PASSED
-    example, outcome = failed[0]
-    fault = _fault(check, example, outcome)
+    example, response = failed[0]
+    fault = _fault(check, example, response)
     if hidden:
-        ending = f"raised {outcome.error}" if outcome.error else "gave a wrong result"
+        ending = f"raised {response.error}" if response.error else "gave a wrong result"
         happened = f"It passes the notebook's examples, but {ending} on a further case of the same demands."
     else:
-        happened = f"{show_case(example.label, example.arguments)} {_happened(check, example, outcome, fault)}"
-    kind: Kind = "error" if outcome.error and not example.expected.error else "wrong"
+        happened = f"{show_case(example.label, example.arguments)} {_happened(check, example, response, fault)}"
+    kind: Kind = "error" if response.error and not example.expected.error else "wrong"
     if mistake := _recognise(check, trial, fault):
-        return Verdict(kind, happened, mistake.hint, mistake.name)
-    return Verdict(kind, happened, _advice(check, trial, failed, hidden))
+        return Finding(kind, happened, mistake.hint, mistake.name)
+    return Finding(kind, happened, _advice(check, trial, failed, hidden))
 
 
-def _right(check: Check, example: Example, outcome: Outcome) -> bool:
-    if outcome.error or example.expected.error:
-        return outcome.error == example.expected.error
-    if outcome.changed:
+def _right(check: Check, example: Example, response: Response) -> bool:
+    if response.error or example.expected.error:
+        return response.error == example.expected.error
+    if response.changed:
         return False
     if check.rule:
-        return _fault(check, example, outcome) is None
-    return same(outcome.value, example.expected.value, check.tolerance)
+        return _fault(check, example, response) is None
+    return same(response.value, example.expected.value, check.tolerance)
 
 
-def _fault(check: Check, example: Example, outcome: Outcome) -> Fault | None:
-    if not check.rule or outcome.error or example.expected.error:
+def _fault(check: Check, example: Example, response: Response) -> Fault | None:
+    if not check.rule or response.error or example.expected.error:
         return None
     try:
         with np.errstate(all="ignore"):
-            return resolve(check.rule)(outcome.value, example.expected.value, example.arguments)
+            return resolve(check.rule)(response.value, example.expected.value, example.arguments)
     except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
         # A rule is written for values of the right form; `release` has shown that it accepts the reference's.
         return Fault("the result does not have the form that the exercise asks for")
@@ -99,33 +99,33 @@ def _fault(check: Check, example: Example, outcome: Outcome) -> Fault | None:
 
 def _recognise(check: Check, trial: Trial, fault: Fault | None) -> Mistake | None:
     for mistake in check.mistakes:
-        pairs = zip(trial.outcomes, mistake.outcomes, strict=True)
+        pairs = zip(trial.responses, mistake.responses, strict=True)
         if all(_alike(got, theirs, check.tolerance) for got, theirs in pairs):
             return mistake
     return next((m for m in check.mistakes if fault and fault.mistake and m.name == fault.mistake), None)
 
 
-def _alike(got: Outcome, theirs: Outcome, tolerance: Tolerance) -> bool:
+def _alike(got: Response, theirs: Response, tolerance: Tolerance) -> bool:
     if got.error or theirs.error:
         # A refusal that the exercise asks for is stored with no message, and matches any wording.
         return got.error == theirs.error and theirs.message in ("", got.message)
     return got.changed == theirs.changed and (got.data == theirs.data or same(got.value, theirs.value, tolerance))
 
 
-def _happened(check: Check, example: Example, outcome: Outcome, fault: Fault | None) -> str:
+def _happened(check: Check, example: Example, response: Response, fault: Fault | None) -> str:
     expected = example.expected
-    if outcome.error:
-        where = f" at line {outcome.line}" if outcome.line else ""
-        said = f": {outcome.message.rstrip('. ')}" if outcome.message else ""
+    if response.error:
+        where = f" at line {response.line}" if response.line else ""
+        said = f": {response.message.rstrip('. ')}" if response.message else ""
         wanted = f" The exercise asks for a {expected.error} here." if expected.error else ""
-        return f"your code raised {outcome.error}{where}{said}.{wanted}"
+        return f"your code raised {response.error}{where}{said}.{wanted}"
     if expected.error:
-        return f"you returned {show(outcome.value)}; the exercise asks for a {expected.error} here."
-    if outcome.changed:
-        return f"your code changed the caller's `{outcome.changed[0]}`."
+        return f"you returned {show(response.value)}; the exercise asks for a {expected.error} here."
+    if response.changed:
+        return f"your code changed the caller's `{response.changed[0]}`."
     if fault:
         return f"{fault.happened}."
-    part, got, wanted = narrow(outcome.value, expected.value, check.tolerance)
+    part, got, wanted = narrow(response.value, expected.value, check.tolerance)
     yours, right = show_apart(got, wanted)
     a, b = numbers(got), numbers(wanted)
     if yours == right and a is not None and b is not None and a.shape == b.shape and a.ndim:
@@ -135,29 +135,29 @@ def _happened(check: Check, example: Example, outcome: Outcome, fault: Fault | N
     return f"you returned {yours}{part}; expected {right}."
 
 
-def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Outcome]], hidden: bool) -> str:
-    example, outcome = failed[0]
+def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], hidden: bool) -> str:
+    example, response = failed[0]
     reads = ""
     if trial.reads:
         reads = f"It reads `{trial.reads[0]}`, which is a variable of the notebook and not one of its arguments."
-    if outcome.error == "NotImplementedError":
+    if response.error == "NotImplementedError":
         return "A `raise NotImplementedError()` line is still in the way."
-    if outcome.error == "TypeError" and outcome.message.endswith("object is not callable"):
+    if response.error == "TypeError" and response.message.endswith("object is not callable"):
         return (
             "Something that is not a function is being called. Look for a variable that has taken a function's name, "
             f"as in `{check.target} = {check.target}(…)` or `sum = 0`, or for a missing `*`, as in `2(a + b)`."
         )
-    if outcome.error:
-        shapes = outcome.error == "ValueError" and re.search(r"shape|dimension|broadcast|size", outcome.message)
-        advice = "Two shapes do not fit. Print each array's `.shape`." if shapes else _ERROR_ADVICE.get(outcome.error)
+    if response.error:
+        shapes = response.error == "ValueError" and re.search(r"shape|dimension|broadcast|size", response.message)
+        advice = "Two shapes do not fit. Print each array's `.shape`." if shapes else _ERROR_ADVICE.get(response.error)
         return reads or advice or "Call the function yourself to see the full traceback."
     if example.expected.error:
         return "The exercise names an input that has no answer. Test for it before you compute."
-    if outcome.changed:
+    if response.changed:
         return "An operation such as `-=` or `a[0] = …` writes into the array that was passed in. Work on a copy."
     misses = [_miss(check, e, o) for e, o in failed if not o.error and not e.expected.error]
     general = None
-    if not check.rule or outcome.value is None:
+    if not check.rule or response.value is None:
         general = diagnose(misses, check.tolerance)
     if hidden:
         general = "Does it rely on the examples' sizes or values? It must work for any input that the exercise allows."
@@ -165,7 +165,7 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Outcome]], h
     return " ".join(filter(None, [general, reads])) or fallback
 
 
-def _miss(check: Check, example: Example, outcome: Outcome) -> Miss:
-    _, got, expected = narrow(outcome.value, example.expected.value, check.tolerance)
+def _miss(check: Check, example: Example, response: Response) -> Miss:
+    _, got, expected = narrow(response.value, example.expected.value, check.tolerance)
     sizes = tuple(size for value in example.arguments.values() for size in getattr(value, "shape", ()))
     return Miss(got, expected, sizes)

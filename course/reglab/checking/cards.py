@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass
 
-from reglab.checking.assess import Verdict
+from reglab.checking.assess import Finding
 
 # Text inherits the theme's colour and backgrounds are translucent, so one style suits light and dark.
 _COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128"}
@@ -50,25 +50,25 @@ def markup(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
-def verdict_card(name: str, verdict: Verdict, printed: str = "") -> Card:
-    tone, words = _state(verdict)
-    lines: tuple[str, ...] = () if verdict.passed else (verdict.happened, verdict.advice)
-    if verdict.outcome == "not_attempted":
-        lines = (verdict.advice or "Write your answer in the cell above, run that cell, then run this one.",)
+def finding_card(name: str, finding: Finding, printed: str = "") -> Card:
+    tone, words = _state(finding)
+    lines: tuple[str, ...] = () if finding.passed else (finding.happened, finding.advice)
+    if finding.outcome == "not_attempted":
+        lines = (finding.advice or "Write your answer in the cell above, run that cell, then run this one.",)
     return Card(tone, f"{name}: {words}.", tuple(filter(None, lines)), printed)
 
 
-def progress_card(verdicts: dict[str, Verdict], *footer: str) -> Card:
-    passed = sum(verdict.passed for verdict in verdicts.values())
-    states = {name: _state(verdict) for name, verdict in verdicts.items()}
+def progress_card(findings: dict[str, Finding], *footer: str) -> Card:
+    passed = sum(finding.passed for finding in findings.values())
+    states = {name: _state(finding) for name, finding in findings.items()}
     lines = [f"{_MARKS[tone]} `{name}`: {words}" for name, (tone, words) in states.items()]
     return Card(
-        "good" if passed == len(verdicts) else "idle",
-        f"{passed} of {len(verdicts)} checks pass.",
+        "good" if passed == len(findings) else "idle",
+        f"{passed} of {len(findings)} checks pass.",
         (*lines, *footer),
-        share=passed / max(len(verdicts), 1),
+        share=passed / max(len(findings), 1),
     )
 
 
-def _state(verdict: Verdict) -> tuple[str, str]:
-    return _STATES.get(verdict.outcome, ("bad", "not yet"))
+def _state(finding: Finding) -> tuple[str, str]:
+    return _STATES.get(finding.outcome, ("bad", "not yet"))

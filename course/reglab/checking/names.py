@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 _DATA = (np.ndarray, np.generic, pd.DataFrame, pd.Series, int, float, list)
+_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 
 def names_read(candidate: Any) -> dict[str, Any]:
@@ -18,7 +19,7 @@ def names_read(candidate: Any) -> dict[str, Any]:
     pending = [candidate]
     while pending:
         for function in _functions(pending.pop()):
-            for name in _globals_of(function.__code__):
+            for name in globals_of(function.__code__):
                 if name not in found:
                     found[name] = function.__globals__.get(name)
                     pending.append(found[name])
@@ -36,8 +37,8 @@ def _functions(value: Any) -> list[types.FunctionType]:
     return [m for m in members if inspect.isfunction(m) and m.__globals__.get("__name__") == "__main__"]
 
 
-def _globals_of(code: types.CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+def globals_of(code: types.CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in _LOADS)
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _globals_of(constant)
+            yield from globals_of(constant)

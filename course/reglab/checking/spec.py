@@ -1,23 +1,25 @@
 """A check as data: the cases, what the reference gave on them, and what each known mistake gave."""
 
+import ast
 import importlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from reglab.checking.compare import Tolerance
 from reglab.checking.plain import decode
-from reglab.files import course_file
+from reglab.files import CHECKS, course_file
 
-FORMAT = 1
-BUILT_IN = Path(__file__).parent.parent / "checks"
+FORMAT = 2
+# Notebooks released in format 1 have no checks beside them. These are theirs, and are never regenerated.
+_FORMAT_1 = Path(__file__).parent.parent / "format_1_checks"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Response:
     """What one call did. `data` is the encoded value; `error` names a built-in exception."""
 
     data: Any = None
@@ -37,7 +39,7 @@ class Example:
 
     label: str
     data: dict[str, Any]
-    expected: Outcome
+    expected: Response
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
@@ -51,15 +53,17 @@ class Example:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong variant's outcome on each case. It has no name if it was derived and not listed."""
+    """A wrong variant's response on each case. It has no name if it was derived and not listed."""
 
     name: str | None
     hint: str
-    outcomes: list[Outcome]
+    responses: list[Response]
 
 
 @dataclass(frozen=True)
 class Check:
+    """`probe` and `rule` are as `resolve` takes them. Checks of one `topic` belong to one notebook."""
+
     name: str
     target: str
     topic: str
@@ -69,26 +73,41 @@ class Check:
     tolerance: Tolerance
     examples: list[Example]
     mistakes: list[Mistake]
-    format: int = FORMAT
 
     def request(self) -> dict[str, Any]:
         """All that the process beside the candidate needs. It holds no expected value."""
         return {"probe": self.probe, "without": self.without, "cases": [e.given for e in self.examples]}
 
 
+def check_text(check: Check) -> str:
+    """JSON with a line for each example and each mistake, which keeps a diff readable."""
+
+    def entry(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n ]"
+        return json.dumps(value)
+
+    data = asdict(check)
+    for mistake in data["mistakes"]:
+        mistake["outcomes"] = mistake.pop("responses")
+    # An older kit, as on a JupyterHub, can run any check that brings no code of its own.
+    data["format"] = FORMAT if _is_code(check.probe) or _is_code(check.rule or "") else 1
+    return "{\n" + ",\n".join(f' "{key}": {entry(value)}' for key, value in data.items()) + "\n}\n"
+
+
 def parse_check(text: str) -> Check:
     data = json.loads(text)
-    if data["format"] > FORMAT:
+    if data.pop("format") > FORMAT:
         raise LookupError(f"The check for `{data['name']}` is newer than your kit. Install the newest zip.")
     data["tolerance"] = Tolerance(**data["tolerance"])
-    data["examples"] = [Example(e["label"], e["data"], Outcome(**e["expected"])) for e in data["examples"]]
-    data["mistakes"] = [Mistake(m["name"], m["hint"], [Outcome(**o) for o in m["outcomes"]]) for m in data["mistakes"]]
+    data["examples"] = [Example(e["label"], e["data"], Response(**e["expected"])) for e in data["examples"]]
+    data["mistakes"] = [Mistake(m["name"], m["hint"], [Response(**r) for r in m["outcomes"]]) for m in data["mistakes"]]
     return Check(**data)
 
 
 def load_check(name: str) -> Check:
-    """The visible check called `name`: the course's own if it has one, or else the kit's."""
-    path = course_file(f"checks/{name}.json") or BUILT_IN / f"{name}.json"
+    """The visible check called `name`, from beside the notebook."""
+    path = course_file(f"{CHECKS}/{name}.json") or _FORMAT_1 / f"{name}.json"
     if not path.is_file():
         raise LookupError(
             f"Your kit has no check called `{name}`. Keep the notebook beside the `reglab_files` folder "
@@ -97,7 +116,17 @@ def load_check(name: str) -> Check:
     return parse_check(path.read_text(encoding="utf-8"))
 
 
-def resolve(path: str) -> Callable[..., Any]:
-    """The kit's probe or rule called `module:function`."""
-    module, name = path.split(":")
-    return getattr(importlib.import_module(module), name)
+@lru_cache(maxsize=64)
+def resolve(function: str) -> Callable[..., Any]:
+    """A probe or a rule, from the kit's `module:name` or from code whose last line gives the function."""
+    if not _is_code(function):
+        module, name = function.split(":")
+        return getattr(importlib.import_module(module), name)
+    tree, namespace = ast.parse(function), {"__name__": "reglab.probes"}
+    last = ast.unparse(tree.body.pop())
+    exec(compile(tree, "<probe>", "exec"), namespace)
+    return eval(last, namespace)
+
+
+def _is_code(function: str) -> bool:
+    return "\n" in function

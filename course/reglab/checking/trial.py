@@ -17,14 +17,14 @@ import numpy as np
 
 from reglab.checking.names import data_read
 from reglab.checking.plain import decode, encode
-from reglab.checking.spec import Outcome, resolve
+from reglab.checking.spec import Response, resolve
 
 
 @dataclass(frozen=True)
 class Trial:
-    """An outcome for each case, any forbidden library that was used, and the notebook data that was read."""
+    """A response for each case, any forbidden library that was used, and the notebook data that was read."""
 
-    outcomes: list[Outcome]
+    responses: list[Response]
     used: str | None = None
     reads: list[str] = field(default_factory=list)
 
@@ -49,7 +49,7 @@ def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None =
     probe = resolve(request["probe"])
     printed = Printed() if printed is None else printed
     used: list[str] = []
-    outcomes = []
+    responses = []
     with (
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(printed),
@@ -60,18 +60,18 @@ def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None =
         for index, case in enumerate(request["cases"]):
             # Watching every call is slow, and one case shows which libraries an answer leans on.
             with _watching(request["without"] if index == 0 else [], used):
-                outcomes.append(_call(probe, candidate, case))
-    return Trial(outcomes, used[0] if used else None, data_read(candidate))
+                responses.append(_call(probe, candidate, case))
+    return Trial(responses, used[0] if used else None, data_read(candidate))
 
 
-def _call(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> Outcome:
+def _call(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> Response:
     arguments = {name: decode(value) for name, value in case.items()}
     before = {name: _contents(value) for name, value in arguments.items()}
     try:
         data = encode(probe(candidate, **arguments))
     except (Exception, SystemExit) as error:
         return failure(error)
-    return Outcome(data, changed=[name for name in case if _contents(arguments[name]) != before[name]])
+    return Response(data, changed=[name for name in case if _contents(arguments[name]) != before[name]])
 
 
 def _contents(value: Any) -> Any:
@@ -80,13 +80,13 @@ def _contents(value: Any) -> Any:
     return repr(encode(value))
 
 
-def failure(error: BaseException) -> Outcome:
-    """An exception as an outcome, under the name of its nearest built-in class."""
+def failure(error: BaseException) -> Response:
+    """An exception as a response, under the name of its nearest built-in class."""
     kind = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     frames = notebook_frames(error)
     line = error.lineno if isinstance(error, SyntaxError) else frames[-1][1] if frames else None
     message = error.msg if isinstance(error, SyntaxError) else str(error)
-    return Outcome(error=kind.__name__, message=" ".join(str(message)[:1000].split())[:200], line=line)
+    return Response(error=kind.__name__, message=" ".join(str(message)[:1000].split())[:200], line=line)
 
 
 def notebook_frames(error: BaseException) -> list[tuple[types.FrameType, int]]:

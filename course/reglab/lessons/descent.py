@@ -55,7 +55,7 @@ def check_my_step(w0: float | None, w1: float | None) -> Card:
         if same(given, right, tolerance):
             return Card("idle", "That is close. Keep fractions until the end, then give three decimals.")
         for mistake in check.mistakes:
-            if mistake.name and same(given, mistake.outcomes[0].value, tolerance):
+            if mistake.name and same(given, mistake.responses[0].value, tolerance):
                 return Card("bad", f"Not yet. {mistake.hint}")
     return Card("bad", "Not yet. Go in order: three predictions, three errors, two partial derivatives, two weights.")
 

@@ -7,6 +7,12 @@ opinion of them. A rule, `rule(got, expected, case) -> Fault | None`, runs in th
 from collections.abc import Callable
 from typing import Any
 
+from reglab.checking.assess import Fault
+from reglab.checking.compare import Tolerance, numbers, parts, same
+from reglab.checking.wording import show, show_apart
+
+__all__ = ["Fault", "Tolerance", "call", "numbers", "parts", "same", "show", "show_apart"]
+
 
 def call(candidate: Callable[..., Any], /, **case: Any) -> Any:
     """Pass the arguments by position, so that a student may rename them."""

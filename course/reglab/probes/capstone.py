@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reglab.checking.assess import Fault
-from reglab.checking.compare import Tolerance, numbers, parts, same
+from reglab.probes import Fault, Tolerance, numbers, parts, same
 
 LONE_ROWS = 6
 SEEN_ROWS = 100

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checking.assess import Fault
-from reglab.checking.compare import numbers, parts
-from reglab.checking.wording import show
+from reglab.probes import Fault, numbers, parts, show
 
 # From this many rows in three batches or more, two fair shuffles deal the same batches less than once in 10⁷.
 ENOUGH_TO_SHUFFLE = 20

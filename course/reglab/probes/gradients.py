@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checking.assess import Fault
-from reglab.checking.compare import numbers
-from reglab.checking.wording import show
+from reglab.probes import Fault, numbers, show
 
 CURVES: dict[str, Callable[[Any], Any]] = {
     "x²": lambda x: x**2,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reglab.checking.assess import Fault
+from reglab.probes import Fault
 
 
 def any_answer(got: Any, expected: Any, case: dict[str, Any]) -> Fault | None:

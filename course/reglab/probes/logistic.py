@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checking.assess import Fault
-from reglab.checking.compare import Tolerance, numbers, same
-from reglab.checking.wording import show_apart
+from reglab.probes import Fault, Tolerance, numbers, same, show_apart
 
 
 def uncapped_loss(got: Any, expected: float, case: dict[str, Any]) -> Fault | None:

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checking.assess import Fault
-from reglab.checking.compare import numbers, parts
+from reglab.probes import Fault, numbers, parts
 
 # With this many, the chance that a fair shuffle looks like a fixed one is a few in a million.
 OTHER_SEEDS = 5

@@ -13,7 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_PRIVATE_PACKAGES = ("reglab_grader", "reglab_solutions")
+from reglab_grader.shipped import PRIVATE_PACKAGES
+
 _SYSTEM = (
     "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/local/share/fonts "
     "/usr/share/zoneinfo /etc/ld.so.cache /etc/localtime /etc/mime.types /dev/urandom /dev/zero "
@@ -83,7 +84,7 @@ def readable(private: list[str]) -> list[Path]:
     roots = {Path(p).resolve() for p in (*packages, *libraries, *python, *_SYSTEM.split()) if os.path.exists(p)}
     # Another Python's copy of our wheel holds the same solutions.
     others = [found for root in roots if root.name.startswith("lib") for found in root.glob("python3*/*-packages")]
-    hidden = {Path(folder, name).resolve() for folder in (*packages, *others) for name in _PRIVATE_PACKAGES}
+    hidden = {Path(folder, name).resolve() for folder in (*packages, *others) for name in PRIVATE_PACKAGES}
     hidden = {path for path in hidden if path.exists()} | {Path(path).resolve() for path in private}
     return sorted({path for root in roots for path in _carve(root, hidden)})
 

@@ -17,10 +17,10 @@ from typing import IO
 
 import psutil
 
-from reglab_grader.course import packaged_source
 from reglab_grader.grading.sandbox import confinement
 from reglab_grader.grading.sandbox.channel import Channel
 from reglab_grader.limits import Limits
+from reglab_grader.shipped import shipped_source
 
 _PROGRAM = "from reglab_grader.grading.sandbox.server import main; main()"
 # What Python needs to find itself, its libraries and matplotlib's font cache. Nothing else is passed on.
@@ -160,7 +160,7 @@ class Launcher:
         limits = self.sandbox.limits
         settings = {
             "confine": self.sandbox.confine,
-            "private": [*self.sandbox.private, str(packaged_source())],
+            "private": [*self.sandbox.private, str(shipped_source())],
             "user": self.sandbox.user,
             "memory_mb": limits.memory_mb,
             "file_mb": limits.file_mb,

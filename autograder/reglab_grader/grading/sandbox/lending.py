@@ -42,8 +42,8 @@ class Peer:
             result = getattr(target, value) if message["op"] == "attribute" else target(*value[0], **value[1])
             reply = {"op": "return", "value": self._encode(result)}
         except Exception as error:
-            outcome = failure(error)
-            reply = {"op": "raise", "error": outcome.error, "message": outcome.message}
+            response = failure(error)
+            reply = {"op": "raise", "error": response.error, "message": response.message}
         self.channel.send(reply)
 
     def _encode(self, value: Any) -> Any:

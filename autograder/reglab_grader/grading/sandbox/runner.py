@@ -59,9 +59,9 @@ class _Runner:
         try:
             candidate = eval(message["candidate"], self.shell.user_ns)
         except Exception:
-            return {"outcomes": None}
+            return {"responses": None}
         trial = run_trial(candidate, message["request"], Output(0))
-        return {"outcomes": [vars(outcome) for outcome in trial.outcomes], "used": trial.used, "reads": trial.reads}
+        return {"responses": list(map(vars, trial.responses)), "used": trial.used, "reads": trial.reads}
 
     def borrow(self, message: Message) -> Message:
         self.borrowed = {name: self.peer.borrow(name) for name in message["names"]}

@@ -7,7 +7,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from reglab.checking.spec import Check, Outcome
+from reglab.checking.spec import Check, Response
 from reglab.checking.trial import Trial
 from reglab_grader.grading.sandbox.channel import FLOOD_EXIT, ChannelError, Message
 from reglab_grader.grading.sandbox.launcher import Launcher
@@ -23,7 +23,7 @@ class Ran:
     """What a cell did: its outputs in notebook form, its error, and its last value if a number or a truth value."""
 
     outputs: list[dict[str, Any]]
-    failure: Outcome | None = None
+    failure: Response | None = None
     number: float | None = None
     truth: bool | None = None
 
@@ -58,7 +58,7 @@ class Session:
         room = int(self.limits.output_kb * 1000)
         reply = self.request({"op": "cell", "source": source, "room": room}, seconds)
         try:
-            failure = _outcome(reply["failure"]) if reply["failure"] else None
+            failure = _response(reply["failure"]) if reply["failure"] else None
             number = None if reply["number"] is None else float(reply["number"])
             truth = None if reply["truth"] is None else bool(reply["truth"])
             ran = Ran(_outputs(reply, failure, room), failure, number, truth)
@@ -73,14 +73,14 @@ class Session:
         """Run the check's probe on what the expression `candidate` names. None if it names nothing."""
         reply = self.request({"op": "trial", "candidate": candidate, "request": check.request()}, seconds)
         try:
-            if reply["outcomes"] is None:
+            if reply["responses"] is None:
                 return None
-            outcomes = [_outcome(raw) for raw, _ in zip(reply["outcomes"], check.examples, strict=True)]
+            responses = [_response(raw) for raw, _ in zip(reply["responses"], check.examples, strict=True)]
             reads = [name[:40] for name in reply["reads"][:5] if name.isidentifier()]
-            trial = Trial(outcomes, reply["used"] and str(reply["used"]), reads)
+            trial = Trial(responses, reply["used"] and str(reply["used"]), reads)
         except _MALFORMED:
             raise self._stop(StoppedError(_GARBLED, limit=False)) from None
-        if any(outcome.error == "MemoryError" for outcome in outcomes):
+        if any(response.error == "MemoryError" for response in responses):
             raise self._stop(out_of_memory(self.limits))
         return trial
 
@@ -136,17 +136,19 @@ def _death(status: int) -> StoppedError:
     return StoppedError(f"made Python exit (code {status})", limit=False)
 
 
-def _outcome(raw: Message) -> Outcome:
+def _response(raw: Message) -> Response:
     error = raw["error"]
     if error is not None and not issubclass(getattr(builtins, error), BaseException):
         raise ValueError(error)
     line = raw["line"] if isinstance(raw["line"], int) and 0 < raw["line"] < 10_000 else None
-    outcome = Outcome(raw["data"], error, _text(raw["message"], 200), line, [_text(n, 40) for n in raw["changed"][:9]])
-    _ = outcome.value  # decoded now, while a failure to decode is still plainly the runner's
-    return outcome
+    response = Response(
+        raw["data"], error, _text(raw["message"], 200), line, [_text(n, 40) for n in raw["changed"][:9]]
+    )
+    _ = response.value  # decoded now, while a failure to decode is still plainly the runner's
+    return response
 
 
-def _outputs(reply: Message, failure: Outcome | None, room: int) -> list[dict[str, Any]]:
+def _outputs(reply: Message, failure: Response | None, room: int) -> list[dict[str, Any]]:
     """Only text and PNG images are kept, so no output can carry a script into Formgrader."""
     outputs: list[dict[str, Any]] = []
     if printed := _text(reply["printed"], room):

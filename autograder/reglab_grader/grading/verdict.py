@@ -1,0 +1,73 @@
+"""What the machine found for one submission."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reglab.checking.assess import Finding
+from reglab_grader.intake.rebuild import Answer
+
+Status = Literal["graded", "unreadable", "grader_error"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AutoMark(Finding):
+    """A test cell's finding, with its points. `cell` and `answer` are the grade ids of it and of what it tests."""
+
+    points: float
+    max_points: float
+    cell: str
+    answer: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """If it is not `graded`, the notes give the cause."""
+
+    student: str
+    assignment: str
+    status: Status
+    max_score: float
+    exercises: dict[str, AutoMark] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    digest: str = ""  # of the submitted files
+    fingerprint: str = ""  # of the tests
+    limits_hit: dict[str, float] = field(default_factory=dict)  # the limits in force, if any was reached
+    confined: bool = True
+    last_score: float | None = None  # the score before this one, however many failures lie between
+    changed: list[str] = field(default_factory=list)  # answers that a resubmission changed
+    changes_flagged: bool = True  # whether the gradebook has been asked to have their marks looked at again
+    notebook: str | None = field(default=None, compare=False, repr=False)  # as it ran, on its way to autograded/
+
+    @property
+    def score(self) -> float | None:
+        """Points from autograded cells."""
+        return whole(sum(mark.points for mark in self.exercises.values())) if self.status == "graded" else None
+
+    def record(self) -> dict[str, Any]:
+        """The documented JSON form."""
+        exercises = {
+            name: {
+                "outcome": mark.outcome,
+                "points": whole(mark.points),
+                "max_points": whole(mark.max_points),
+                "misconception": mark.misconception,
+                "hint": mark.hint or None,
+            }
+            for name, mark in self.exercises.items()
+        }
+        return {
+            "student": self.student,
+            "assignment": self.assignment,
+            "status": self.status,
+            "score": self.score,
+            "max_score": whole(self.max_score),
+            "exercises": exercises,
+            "notes": self.notes,
+        }
+
+
+def whole(points: float) -> float:
+    """Points as people write them: 2, not 2.0."""
+    points = round(points, 6)
+    return int(points) if points == int(points) else points

@@ -1,0 +1,50 @@
+"""Dates and times, as people and platforms write them."""
+
+import re
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from dateutil import parser
+
+TIMESTAMP = "timestamp.txt"
+
+
+def read_time(text: str, zone: tzinfo) -> datetime:
+    """A date and time, in `zone` unless it names its own. Raises ValueError rather than guess."""
+    text = " ".join(text.split())
+    if named := re.search(r" ([A-Za-z_]+(?:/[\w+-]+)+)$", text):
+        try:
+            zone, text = ZoneInfo(named[1]), text[: named.start()]
+        except (LookupError, OSError):
+            raise ValueError(f"{named[1]} is not a time zone") from None
+
+    def offset(name: str | None, seconds: int | None) -> int | None:
+        if seconds is None and name:
+            raise ValueError(f"{name} could be several time zones")
+        if name and seconds:
+            raise ValueError(f"{name} with an offset is read in two ways")
+        return seconds
+
+    try:
+        first, second = (
+            parser.parse(text, default=datetime(year, month, month), dayfirst=day_first, tzinfos=offset)
+            for year, month, day_first in ((2001, 1, False), (2002, 2, not re.match(r"\d{4}\D", text)))
+        )
+    except (parser.ParserError, OverflowError):
+        raise ValueError(f"{text[:60]!r} is not a date") from None
+    if first != second:
+        raise ValueError(f"{text[:60]!r} could be more than one date")
+    return first if first.tzinfo else first.replace(tzinfo=zone)
+
+
+def stamped(folder: Path) -> datetime | None:
+    """When a submission's folder says that it came in. Raises ValueError if that is unclear."""
+    path = folder / TIMESTAMP
+    text = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
+    return read_time(text, UTC) if text else None
+
+
+def timestamp_text(time: datetime) -> str:
+    """The one spelling that nbgrader always reads rightly."""
+    return time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S.%f UTC")

@@ -1,0 +1,55 @@
+"""Copy the roster and the calendar into the gradebook, so that Formgrader and `nbgrader export` agree with ours."""
+
+import contextlib
+from datetime import UTC
+from typing import Any
+
+from nbgrader import api, utils
+from sqlalchemy import select, update
+
+from reglab_grader.course import Course
+from reglab_grader.intake.times import TIMESTAMP
+from reglab_grader.marks.policy import Calendar
+from reglab_grader.platforms import platform_of
+from reglab_grader.platforms._roster import Roster
+
+
+def record_people(gradebook: Any, roster: Roster) -> None:
+    students = {student.id: student for student in gradebook.db.scalars(select(api.Student))}
+    for person in roster.people.values():
+        student = students.get(person.id) or api.Student(id=person.id)
+        lms = [key.partition(":")[2] for key in person.keys if platform_of(key).is_lms_id]
+        values = {"first_name": person.first, "last_name": person.last, "email": person.email}
+        for name, value in (values | {"lms_user_id": "".join(lms[:1])}).items():
+            if value:
+                setattr(student, name, value)
+        gradebook.db.add(student)
+    gradebook.db.commit()
+
+
+def record_times(course: Course, gradebook: Any, assignment: str, calendar: Calendar) -> None:
+    """Store the due date, and each submitter's time and penalty under today's dates."""
+    session, handed, graded = gradebook.db, api.SubmittedAssignment, api.SubmittedNotebook
+    owner = gradebook.update_or_create_assignment(assignment)
+    if due := calendar.due.get(assignment):
+        owner.duedate = due.astimezone(UTC).replace(tzinfo=None)
+    columns = (handed.student_id, handed.id, handed.extension, handed.timestamp, graded.late_submission_penalty)
+    query = select(*columns, graded.id.label("notebook")).join(graded).where(handed.assignment_id == owner.id)
+    rows = {row.student_id: row for row in session.execute(query)}
+    times, penalties, points = [], [], owner.max_score
+    for student in course.submitters(assignment):
+        if (row := rows.get(student)) is None:
+            continue
+        # Formgrader shows a submission as graded only if this equals its own reading of the file.
+        with contextlib.suppress(OSError, ValueError, OverflowError):
+            text = (course.folder("autograded", student, assignment) / TIMESTAMP).read_text(encoding="utf-8")
+            if (time := utils.parse_utc(text.strip())) != row.timestamp:
+                times.append({"id": row.id, "timestamp": time})
+        if (penalty := calendar.lateness(assignment, student, row.extension).share * points) != (
+            row.late_submission_penalty or 0
+        ):
+            penalties.append({"id": row.notebook, "late_submission_penalty": penalty})
+    for table, changes in ((handed, times), (graded, penalties)):
+        if changes:
+            session.execute(update(table), changes)
+    session.commit()

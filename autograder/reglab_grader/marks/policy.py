@@ -1,0 +1,142 @@
+"""Due dates, extensions and the late policy. Penalties are worked out afresh from them whenever they are read."""
+
+import contextlib
+import math
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from reglab_grader.course import SETTINGS, Course
+from reglab_grader.errors import UserError
+from reglab_grader.intake.receipts import read_receipt
+from reglab_grader.intake.times import TIMESTAMP, read_time, stamped
+from reglab_grader.platforms import platform_of
+from reglab_grader.platforms._roster import Directory, Roster
+
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """`share` is the part of the assignment's points that is lost. `doubt` says why it may be too small."""
+
+    handed_in: datetime | None = None
+    deadline: datetime | None = None
+    days: int = 0
+    share: float = 0
+    doubt: str = ""
+
+
+class Calendar:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self.zone = _zone(course.settings.get("timezone", "UTC"))
+        late = _table(course.settings, "late")
+        if unknown := late.keys() - {"percent_per_day", "grace_minutes", "max_percent"}:
+            raise _bad(f"[late] has no setting {min(unknown)}; it takes percent_per_day, grace_minutes, max_percent")
+        self.per_day = _number(late, "percent_per_day", 0, 100)
+        self.most = _number(late, "max_percent", 100, 100)
+        self.grace = timedelta(minutes=_number(late, "grace_minutes", 0, 100_000))
+        self.due = {self._assignment(name): self._time(value) for name, value in _table(course.settings, "due").items()}
+        self.handed_in = {key: self._time(value) for key, value in self._by_student("handed_in").items()}
+        self.extensions = {key: self._extended(key[0], value) for key, value in self._by_student("extensions").items()}
+
+    def lateness(self, assignment: str, student: str, granted: timedelta | None = None) -> Lateness:
+        """`granted` is an extension given through nbgrader. The longest extension counts."""
+        folder = self.course.folder("submitted", student, assignment)
+        handed_in, doubt = self.handed_in.get((assignment, student)), ""
+        try:
+            handed_in = handed_in or stamped(folder)
+        except ValueError as error:
+            doubt = f"Its {TIMESTAMP} cannot be read: {error}."
+        if (due := self.due.get(assignment)) is None:
+            return Lateness(handed_in)
+        deadline = max(self.extensions.get((assignment, student), due), due + (granted or timedelta()))
+        if handed_in:
+            return self._charged(handed_in, handed_in, deadline)
+        receipt = read_receipt(folder)
+        least = Lateness(None, deadline)
+        if untimed := platform_of(receipt.key).untimed(receipt.late):
+            with contextlib.suppress(ValueError, TypeError):
+                if receipt.late:
+                    missed = datetime.fromisoformat(receipt.due_then) if receipt.due_then else due
+                    least = self._charged(None, missed + _TICK, deadline)
+                if self._charged(None, datetime.fromisoformat(receipt.collected), deadline).share > least.share:
+                    doubt = untimed
+        if doubt and self.per_day:
+            doubt += f" It has the least penalty that is certain; put the time under [handed_in] in {SETTINGS}."
+            return Lateness(None, deadline, least.days, least.share, doubt)
+        return least
+
+    def _charged(self, shown: datetime | None, moment: datetime, deadline: datetime) -> Lateness:
+        """Past the grace period, each day or part of one since the deadline counts. Days follow the course's clock."""
+        days = 0
+        if moment.astimezone(UTC) > deadline.astimezone(UTC) + self.grace:
+            clock = moment.astimezone(self.zone) - deadline.astimezone(self.zone)
+            days = max(math.ceil(clock / timedelta(days=1)), 1)
+        return Lateness(shown, deadline, days, min(days * self.per_day, self.most) / 100)
+
+    def _by_student(self, setting: str) -> dict[tuple[str, str], Any]:
+        tables, found = _table(self.course.settings, setting), {}
+        directory = Directory(Roster.load(self.course.state) if tables else Roster())
+        for name in tables:
+            assignment = self._assignment(name)
+            for handle, value in _table(tables, name).items():
+                if isinstance(value, dict):
+                    raise _bad(f'put quotes around a student id that has a dot: "{handle}.{min(value, default="")}"')
+                found[assignment, person.id if (person := directory.by_handle(handle)) else handle] = value
+        return found
+
+    def strangers(self, students: set[str]) -> list[str]:
+        """Who is named in the settings, but is no student: a misspelt extension would cost someone marks."""
+        return sorted({student for _, student in (*self.extensions, *self.handed_in)} - students)
+
+    def _assignment(self, name: str) -> str:
+        try:
+            return self.course.assignments([name])[0]
+        except UserError as error:
+            raise _bad(str(error).rstrip(".")) from None
+
+    def _extended(self, assignment: str, value: Any) -> datetime:
+        if assignment not in self.due:
+            raise _bad(f"{assignment} has an extension, but no date under [due]")
+        if type(value) in (int, float) and 0 <= value < 10_000:
+            return self.due[assignment] + timedelta(days=value)
+        return self._time(value)
+
+    def _time(self, value: Any) -> datetime:
+        try:
+            if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value.strip()):
+                value = date.fromisoformat(value.strip())
+            if type(value) is date:
+                value = datetime.combine(value, time.max)
+            if not isinstance(value, datetime):
+                value = read_time(str(value), self.zone)
+        except ValueError as error:
+            raise _bad(f"{error}. Write a date as 2026-03-02 23:59:00") from None
+        return value if value.tzinfo else value.replace(tzinfo=self.zone)
+
+
+def _zone(name: Any) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, TypeError, OSError):
+        raise _bad(f'{name!r} is not a time zone; write one such as "Europe/London"') from None
+
+
+def _table(settings: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(table := settings.get(name, {}), dict):
+        raise _bad(f"{name} is a table, with a heading in square brackets")
+    return table
+
+
+def _number(table: dict[str, Any], name: str, default: float, most: float) -> float:
+    if type(value := table.get(name, default)) not in (int, float) or not 0 <= value <= most:
+        raise _bad(f"{name} must be a number from 0 to {most}, not {value!r}")
+    return value
+
+
+def _bad(cause: str) -> UserError:
+    return UserError(f"In {SETTINGS}: {cause}.")

@@ -1,0 +1,110 @@
+"""Moodle: its download of submissions, and each assignment's grading worksheet as the roster and as the upload."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from reglab_grader.errors import UserError
+from reglab_grader.platforms._base import (
+    Attempt,
+    Export,
+    Marks,
+    Platform,
+    common_keys,
+    email_in,
+    names_in,
+    read_number,
+    sheet_text,
+    written_number,
+)
+from reglab_grader.platforms._roster import Directory, Person, Roster, name_words
+from reglab_grader.sheets import Sheet
+
+_ENTRY = re.compile(r"(?P<name>[^/]*?)(?:_(?P<user>\d+))?_assignsubmission_(?:file|onlinetext)(?:_?/|_)(?P<file>.+)")
+
+
+class Moodle(Platform):
+    name, key = "Moodle", "moodle"
+    lasting_keys = False
+    precedence = 1
+    folder_each = True
+    reply_form = r"[^/\\.:][^/\\:]*_/feedback\.html"
+    sheet_title = "a Moodle worksheet"
+    sheet_needs = "the columns of a Moodle worksheet downloaded in English"
+
+    def entry(self, name: str, assignment: str) -> tuple[Attempt, str] | None:
+        if not (found := _ENTRY.fullmatch(name)):
+            return None
+        label = "_".join(filter(None, found.group("name", "user")))
+        reply = f"{label}_assignsubmission_file_/feedback.html"
+        return Attempt(label, found["user"] or "", found["name"], reply=reply), found["file"]
+
+    def owner(self, attempt: Attempt, directory: Directory) -> Person | None:
+        """The number may be a group's, or another assignment's, so a name has to bear it out."""
+        keyed = directory.by_key(self.key_of(attempt))
+        if keyed and (not _is_named(attempt) or name_words(keyed.name) <= name_words(attempt.name)):
+            return keyed
+        named = directory.by_name(attempt.name) if _is_named(attempt) else None
+        return named or (keyed if keyed and name_words(keyed.name) & name_words(attempt.name) else None)
+
+    def new_id(self, attempt: Attempt) -> str:
+        return attempt.name if _is_named(attempt) else attempt.user
+
+    def untimed(self, late: bool) -> str:
+        return "No worksheet gives its time."
+
+    def times(self, sheets: Sequence[Sheet]) -> dict[str, str]:
+        return {key: s.cell(row, "Last modified (submission)") for s in sheets for key, row in _rows(s).items()}
+
+    def is_header(self, cells: list[str]) -> bool:
+        return {"identifier", "grade"} <= set(cells)
+
+    def person(self, sheet: Sheet, row: list[str]) -> Person:
+        if (key := _key(sheet, row)) is None:
+            raise ValueError("its Identifier has no number. Download the worksheet again, and use it unedited.")
+        first, last = names_in(sheet, row)
+        login, number, email = sheet.cell(row, "username"), sheet.cell(row, "id number"), email_in(sheet, row)
+        id = login or email.partition("@")[0] or number or f"{first} {last}".strip()
+        return Person(
+            id or key.replace("moodle:", "participant-"), first, last, email, [key, *common_keys(login, number)]
+        )
+
+    def kept(self, sheets: Sequence[Sheet], new: Sheet) -> list[Sheet]:
+        """One for each assignment."""
+        return [*(old for old in sheets if _rows(old).keys().isdisjoint(_rows(new))), new]
+
+    def upload(self, marks: Sequence[Marks], roster: Roster, column: str | None) -> Export:
+        if len(marks) > 1:
+            raise UserError("A Moodle worksheet belongs to one assignment. Name it: reglab export ASSIGNMENT …")
+        (ours,), sheets = marks, roster.sheets.get(self.key, [])
+        keys = {key for key in ours.keys if key.startswith("moodle:")}
+        overlap = Counter({place: len(keys & _rows(sheet).keys()) for place, sheet in enumerate(sheets)})
+        if not sheets or (keys and not +overlap):
+            raise UserError(
+                f"There is no Moodle worksheet for {ours.assignment}; its students' numbers differ in each assignment. "
+                "Download its grading worksheet, and give that to `reglab roster`."
+            )
+        sheet = sheets[max(reversed(overlap), key=overlap.__getitem__)]
+        place, maximum = sheet.column("Grade"), sheet.cell(sheet.rows[0], "Maximum grade")
+        if place is None or not (most := read_number(maximum)):
+            raise UserError("The Moodle worksheet has no maximum grade. Set the assignment to points, not to a scale.")
+        rows = {key: [*row] for key, row in _rows(sheet).items()}
+        remarks: list[str] = []
+        placed = ours.placed(rows, most, remarks)
+        for key, score in placed.items():
+            rows[key][place] = written_number(score, bool(re.search(r",\d+$", maximum)))
+        remarks.append(ours.filled(len(placed), sheet.header[place], most))
+        return Export(sheet_text(sheet, [sheet.header, *rows.values()]), remarks)
+
+
+def _is_named(attempt: Attempt) -> bool:
+    return attempt.name.casefold() not in ("", "participant")
+
+
+def _rows(sheet: Sheet) -> dict[str, list[str]]:
+    return {key: row for row in sheet.rows if (key := _key(sheet, row))}
+
+
+def _key(sheet: Sheet, row: list[str]) -> str | None:
+    number = re.search(r"\d+$", sheet.cell(row, "Identifier"))
+    return f"moodle:{number[0]}" if number else None

@@ -1,0 +1,65 @@
+"""Finding an exercise by name in folders of definitions."""
+
+import hashlib
+import importlib.util
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from unittest import mock
+
+from reglab_grader.errors import UserError
+from reglab_grader.questions.exercise import Exercise
+
+
+class Catalogue:
+    """An exercise in an earlier folder replaces one of the same name in a later folder."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = [_Folder(folder) for folder in folders]
+
+    def __getitem__(self, name: str) -> Exercise:
+        for folder in self._folders:
+            for path in folder.likeliest(name):
+                if exercise := folder.exercises(path).get(name):
+                    return exercise
+        raise UserError(f"There is no exercise called {name!r}. Define it in the course's exercises/ folder.")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({name: 0 for folder in self._folders for path in folder.texts for name in folder.exercises(path)})
+
+
+class _Folder:
+    """A package whose name follows its text, so that a process loads each file once, and again after any edit."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.texts = {path: path.read_bytes() for path in sorted(folder.glob("[!.]*.py"), reverse=True)}
+        self.package = f"reglab_course_{hashlib.sha256(repr((folder, self.texts)).encode()).hexdigest()[:16]}"
+
+    def likeliest(self, name: str) -> list[Path]:
+        """All the files, those that seem to define `name` first. Loading another may import a slow library."""
+        word = re.escape(name.encode())
+        defines = re.compile(rb"Exercise\(\s*%b\b|name=.%b\b" % (word, word))
+        return sorted(self.texts, key=lambda path: not defines.search(self.texts[path]))
+
+    def exercises(self, path: Path) -> dict[str, Exercise]:
+        return {value.name: value for value in vars(self._load(path)).values() if isinstance(value, Exercise)}
+
+    def _load(self, path: Path) -> ModuleType:
+        sys.modules.setdefault(self.package, ModuleType(self.package)).__path__ = [str(self.folder)]
+        name = f"{self.package}.{path.stem.replace('.', '_')}"
+        if name in sys.modules:
+            return sys.modules[name]
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            # Cached bytecode misses an edit made within the same second, so none is read or written.
+            with mock.patch.object(sys, "dont_write_bytecode", True):
+                exec(compile(self.texts[path], path, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[name]
+            raise UserError(f"{self.folder.name}/{path.name} does not load: {type(error).__name__}: {error}") from error
+        return module

@@ -1,1 +1,0 @@
-"""Running a term: the roster, the platforms' downloads, and the calendar."""
