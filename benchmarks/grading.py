@@ -38,6 +38,7 @@ def against_stock(folder: Path, size: int) -> Rows:
         ours = _class(folder / assignment / "ours", assignment, size)
         with (ours / "nbgrader_config.py").open("a", encoding="utf-8") as config:
             config.write(f"c.Execute.skip_cells_with_tag = {DISPLAY_TAG!r}\n")
+            config.write("c.Autograde.exporter_class = 'nbconvert.NotebookExporter'\n")  # nothing of ours after it
         stock, *halves = (Path(shutil.copytree(ours, ours.with_name(name))) for name in ("stock", "even", "odd"))
         # Each half has a gradebook of its own, so the two processes never wait for one another.
         for index, student in enumerate(Course(ours).submitters(assignment)):

@@ -1,6 +1,7 @@
 """How long the solved notebooks take to run."""
 
 import json
+import shutil
 import statistics
 import time
 from pathlib import Path
@@ -27,6 +28,7 @@ def run_times(folder: Path) -> Rows:
     paces: list[float] = []
     for assignment in _SHIPPED.assignments():
         path, notebooks = folder / _SHIPPED.source(assignment).name, stages(_SHIPPED, assignment)
+        shutil.copytree(_SHIPPED.released(assignment).parent, folder, dirs_exist_ok=True)
         answers = {grade_id(c): c.source for c in notebooks.solved.cells if role(c) in ("answer", "written")}
         solved = filled(notebooks.released, answers)
         times, pace = zip(*((_seconds(solved, path), _seconds(bare, path)) for _ in range(_ROUNDS)), strict=True)

@@ -10,9 +10,12 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from html.parser import HTMLParser
 from pathlib import Path
 
 from click.testing import CliRunner
+from nbgrader.apps import NbGrader, NbGraderAPI
+from nbgrader.coursedir import CourseDirectory
 
 from reglab_grader import cli
 from reglab_grader.authoring.simulate import filled
@@ -79,6 +82,11 @@ def code_cell(source):
     return {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}
 
 
+def marked(source, grade_id, **kind):
+    marking = {"grade": False, "locked": False, "solution": False, "grade_id": grade_id, "schema_version": 3} | kind
+    return code_cell(source) | {"id": grade_id, "metadata": {"nbgrader": marking}}
+
+
 def with_cell(notebook, source, before="mse"):
     notebook["cells"].insert(place(notebook, before), code_cell(source))
     return notebook
@@ -126,6 +134,39 @@ def auto_scores(root):
         return {(g.student.id, g.name): (g.auto_score, g.needs_manual_grade) for g in grades}
 
 
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.parts = set(), [], []
+        self.feed(html)
+        self.text = " ".join(" ".join(self.parts).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href") and not value.startswith("#")]
+
+    def handle_data(self, data):
+        self.parts.append(data)
+
+
+def feedback(course, student):
+    reglab(course, "feedback")
+    return Page((course / "feedback" / student / FIRST / "predictions.html").read_text(encoding="utf-8"))
+
+
+def report(course):
+    reglab(course, "report")
+    return Page((course / "report.html").read_text(encoding="utf-8"))
+
+
+def press(root, button, *arguments):
+    """One of Formgrader's buttons, as its server calls it."""
+    with contextlib.chdir(root):
+        app = NbGrader()
+        app.load_config_file()
+        return getattr(NbGraderAPI(CourseDirectory(parent=app), parent=app), button)(FIRST, *arguments)
+
+
 def mark_by_hand(root, student, points, comment=None, name=WRITTEN):
     """What Formgrader does when a mark is typed in."""
     with open_gradebook(Course(root)) as gradebook:
@@ -142,6 +183,10 @@ def editing_source(root):
     notebook = filled(json.loads(path.read_bytes()), {})
     yield notebook
     put(path, notebook)
+
+
+def snapshot(root):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and path.name != "lock"}
 
 
 def configure(root, text):

@@ -32,7 +32,9 @@ def finish(folder, *command):
 
 
 def stock_autograde(folder):
-    finish(folder, "nbgrader", "autograde", "01-predictions", "--Execute.skip_cells_with_tag=display-only")
+    """nbgrader's own grading, with nothing of ours after it."""
+    options = ["--Execute.skip_cells_with_tag=display-only", "--Autograde.exporter_class=nbconvert.NotebookExporter"]
+    finish(folder, "nbgrader", "autograde", "01-predictions", *options)
 
 
 def _main(folder, command, log, replay):

@@ -42,7 +42,15 @@ def reglab() -> None:
 
 for _command in (
     *(demo.demo, authoring.init, authoring.release, publishing.bundle, term.roster, term.collect, grading.grade),
-    *(results.feedback, results.report, results.export, grading.score, *publishing.autograders, publishing.preview),
+    *(
+        results.feedback,
+        results.report,
+        results.export,
+        results.explain,
+        grading.score,
+        *publishing.autograders,
+        publishing.preview,
+    ),
     *(authoring.data, authoring.sync),
 ):
     reglab.add_command(_command)

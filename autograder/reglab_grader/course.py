@@ -45,7 +45,7 @@ class Course:
         course = cls.around(Path.cwd())
         if not (course.root / SETTINGS).is_file() or not Path.cwd().resolve().is_relative_to(course.root):
             raise UserError(f"This is not a course folder: it has no {SETTINGS}. Make one with `reglab init DIR`.")
-        _ = course.settings
+        _ = course.limits  # so that bad settings stop a command before it changes anything
         return course
 
     @cached_property

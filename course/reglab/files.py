@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-FOLDER, CHECKS = "reglab_files", "checks"
+FOLDER, CHECKS, LIMITS = "reglab_files", "checks", "limits.json"
 
 
 def course_file(name: str) -> Path | None:

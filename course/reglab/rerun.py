@@ -1,21 +1,25 @@
-"""The program behind `check_saved`: it runs a saved notebook's cells in order, and logs each check's finding."""
+"""The process behind `check_saved`. It answers each line of JSON with one line, and starts with nothing defined."""
 
 import gc
 import importlib
 import json
 import os
 import pkgutil
-import sys
+import random
+from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
+import numpy as np
 
-import reglab
 from reglab import lessons
-from reglab.cell_code import analyse
-from reglab.checking.visible import examine
+from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
+from reglab.checking.compare import Tolerance, same
+from reglab.checking.spec import load_check
+from reglab.checking.trial import failure, run_trial
+from reglab.counting.shell import Unattended
+
+_EXACT = Tolerance(1e-12, 1e-12)
 
 
 class _Deferred:
@@ -28,54 +32,73 @@ class _Deferred:
         return getattr(importlib.import_module(self._module), name)
 
 
-def main(notebook: Path, log: Path) -> None:
-    def note(**event: Any) -> None:
-        with log.open("a", encoding="ascii") as stream:
-            print(json.dumps(event), file=stream)
+class _Server:
+    def __init__(self) -> None:
+        self.shell = Unattended.start()
+        self.blank = dict(self.shell.user_ns)
+        self.lent: dict[str, Callable[..., Any]] = {}
+        self.unknown = False
+        for lesson in pkgutil.iter_modules(lessons.__path__):
+            setattr(lessons, lesson.name, _Deferred(lesson.name))
 
-    shell, checked = InteractiveShell.instance(), set()
+    def reset(self, lent: list[str]) -> None:
+        self.lent = {name: self._stand_in(name) for name in lent}
+        self.shell.user_ns.clear()
+        self.shell.user_ns.update(self.blank | self.lent)
+        random.seed(0)
+        np.random.seed(0)
 
-    def check(*names: str) -> None:
-        for name in names:
-            if name not in checked:
-                note(check=name, finding=asdict(examine(name, shell.user_ns)))
-                checked.add(name)
-
-    reglab.check = reglab.progress = check  # type: ignore[assignment]
-    for lesson in pkgutil.iter_modules(lessons.__path__):
-        setattr(lessons, lesson.name, _Deferred(lesson.name))
-    cells = json.loads(notebook.read_text(encoding="utf-8-sig"))["cells"]
-    for source in _to_run(cells):
-        start = source.strip().partition("\n")[0][:40].replace("`", "'")
-        note(cell=start)
-        result = shell.run_cell(source)
+    def run(self, source: str) -> str | None:
+        result = self.shell.run_cell(source)
+        self.shell.user_ns.update(self.lent)
         error = result.error_before_exec or result.error_in_exec
-        if error and not isinstance(error, NotImplementedError):
-            note(trouble=f"The cell that begins `{start}` raised {type(error).__name__}: {str(error)[:120]}")
-    for cell in cells:
-        marking = cell["metadata"].get("nbgrader", {})
-        if (
-            marking.get("solution")
-            and "".join(cell["source"]).strip() in ("", "YOUR ANSWER HERE")
-            and marking.get("grade")
-        ):
-            note(trouble="The written question has no answer in the saved file.")
-    note(finished=True)
+        if error is None or isinstance(error, NotImplementedError):
+            return None
+        return f"raised {failure(error).error}: {failure(error).message}"
+
+    def check(self, name: str) -> dict[str, Any]:
+        check, self.unknown = load_check(name), False
+        if check.target not in self.shell.user_ns:
+            return asdict(NOT_ATTEMPTED)
+        finding = assess(check, run_trial(self.shell.user_ns[check.target], check.request()))
+        return asdict(Finding("undecided") if self.unknown else finding)
+
+    def _stand_in(self, name: str) -> Callable[..., Any]:
+        """The kit holds no solution to lend, but it knows what one returns on the answer's own examples."""
+        check = load_check(name)
+
+        def answer(*arguments: Any, **named: Any) -> Any:
+            for example in check.examples if check.probe.endswith(":call") and not check.rule else []:
+                wanted = example.arguments
+                given = dict(zip(wanted, arguments, strict=False)) | named
+                fits = len(arguments) + len(named) == len(wanted) and not example.expected.error
+                if (
+                    fits
+                    and same(given, wanted, _EXACT)
+                    and all(np.shape(given[k]) == np.shape(wanted[k]) for k in given)
+                ):
+                    return example.expected.value
+            self.unknown = True
+            raise LookupError(name)
+
+        return answer
 
 
-def _to_run(cells: list[dict[str, Any]]) -> list[str]:
-    """The set-up, the answers and their checks, and the cells that these need."""
-    code = [("".join(c["source"]), c["metadata"]) for c in cells if c["cell_type"] == "code"]
-    chosen = {s for s, metadata in code if "nbgrader" in metadata or s.startswith(("check(", "reglab.progress("))}
-    while True:
-        read = {name for source in chosen for name in analyse(source).reads}
-        if not (more := {source for source, _ in code if analyse(source).binds & read} - chosen):
-            return [source for source, _ in code if source in chosen]
-        chosen |= more
+def main() -> None:
+    requests, replies = (open(os.dup(n), mode, encoding="ascii") for n, mode in ((0, "r"), (1, "w")))  # noqa: SIM115
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1):
+        os.dup2(null, descriptor)
+    server = _Server()
+    for line in requests:
+        operation, argument = json.loads(line)
+        print(json.dumps([getattr(server, operation)(argument)]), file=replies, flush=True)
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # this process is ours, and spends most of its short life on imports
-    main(*map(Path, sys.argv[1:]))
-    # The log is complete. An orderly exit would wait for the libraries to unload, and for any thread a cell started.
-    os._exit(0)
+    try:
+        main()
+    finally:
+        # An orderly exit would wait for the libraries to unload, and for any thread that a cell started.
+        os._exit(0)

@@ -2,20 +2,23 @@
 
 import json
 import os
-import subprocess
+import re
 import sys
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from IPython.display import display
 
-from reglab.checking.assess import Finding
+from reglab.cell_code import analyse, is_as_released
 from reglab.checking.cards import Card, progress_card
-from reglab.checking.visible import examine
+from reglab.checking.spec import load_check
+from reglab.checking.visible import check_on, examine
+from reglab.counting.versions import Asked, Cell
+from reglab.rehearsal import Rehearsal
 
-SECONDS = 90
+_CHECKS = re.compile(r"^(?:reglab\.)?(check|progress)\(([^)]*)\)", re.M)
 _HIDDEN_TESTS = (
     "The grader runs these checks and some hidden tests. Those are further cases of the same demands, "
     "and ask nothing that this notebook does not state."
@@ -33,41 +36,63 @@ def check_saved(notebook: str) -> None:
         advice = "On Colab, or if you have renamed it: restart the kernel, run all cells, and read the progress card."
         display(Card("idle", f"There is no saved `{notebook}` in this folder.", (advice, _HIDDEN_TESTS)))
         return
-    events = _rerun(path)
-    findings = {event["check"]: Finding(**event["finding"]) for event in events if "check" in event}
+    try:
+        saved = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
+        cells = [_cell(cell) for cell in saved if cell["cell_type"] == "code"]
+        rehearsal = Rehearsal([*cells, Cell("", "test")], _tests(cells))
+    except (ValueError, LookupError) as error:
+        display(Card("bad", f"`{path.name}` could not be checked: {error}"))
+        return
     minutes = int((time.time() - path.stat().st_mtime) // 60)
     age = "less than a minute" if minutes < 1 else "a minute" if minutes == 1 else f"{minutes} minutes"
-    display(progress_card(findings, f"This is `{path.name}` as saved {age} ago, from a clean start.", _HIDDEN_TESTS))
-    if troubles := _troubles(events, findings, sys._getframe(1).f_globals):
-        display(Card("bad", "Before you hand in", tuple(troubles)))
+    footer = [f"This is `{path.name}` as saved {age} ago, from a clean start.", _HIDDEN_TESTS]
+    if any(finding.outcome == "undecided" for finding in rehearsal.findings.values()):
+        footer.insert(0, "The grader tries an answer that calls a wrong one with a correct one in its place.")
+    display(progress_card(rehearsal.findings, *footer))
+    troubles = [*rehearsal.troubles, *_stale(rehearsal, sys._getframe(1).f_globals), *_unanswered(saved)]
+    if troubles:
+        display(Card("bad", "Before you hand in", tuple(dict.fromkeys(troubles))))
 
 
-def _rerun(path: Path) -> list[dict[str, Any]]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        log = Path(folder, "log")
-        log.touch()
-        settings = {"NBGRADER_EXECUTION": "validate", "MPLBACKEND": "Agg", "IPYTHONDIR": folder}
-        command = [sys.executable, "-m", "reglab.rerun", str(path), str(log)]
-        nowhere: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        try:
-            subprocess.run(command, env=os.environ | settings, timeout=SECONDS, check=False, **nowhere)
-            ending = "stopped Python"
-        except subprocess.TimeoutExpired:
-            ending = f"was still running after {SECONDS} seconds"
-        events = [json.loads(line) for line in log.read_text(encoding="ascii").splitlines()]
-    if not events or "finished" not in events[-1]:
-        cells = [event["cell"] for event in events if "cell" in event]
-        where = f"The cell that begins `{cells[-1]}`" if cells else "Reading the saved file"
-        events.append({"trouble": f"{where} {ending}, so nothing after it was checked."})
-    return events
+def _cell(cell: dict[str, Any]) -> Cell:
+    source, marking = "".join(cell["source"]), cell["metadata"].get("nbgrader", {})
+    if marking.get("solution"):
+        return Cell(source, "own")
+    if "display-only" in cell["metadata"].get("tags", []):
+        return Cell(source, "display")
+    if marking.get("grade") and not analyse(source).binds - {"grade"}:
+        return Cell(source, "test")
+    first = not marking.get("grade") and (marking.get("locked") or "reglab.require(" in source)
+    return Cell(source, "setup" if first else "own")
 
 
-def _troubles(events: list[dict[str, Any]], findings: dict[str, Finding], namespace: dict[str, Any]) -> list[str]:
-    troubles = [event["trouble"] for event in events if "trouble" in event]
-    for name, finding in findings.items():
-        if not finding.passed and examine(name, namespace).passed:
-            troubles.append(
+def _tests(cells: list[Cell]) -> list[Asked]:
+    """Each check, where the grader runs it. One that the student added counts only if the course's own is gone."""
+    calls = [(index, kind, names) for index, cell in enumerate(cells) for kind, names in _CHECKS.findall(cell.source)]
+    places: dict[str, int] = {}
+    for index, kind, names in sorted(calls, key=lambda call: (cells[call[0]].role != "test", call[1])):
+        for name in re.findall(r"""["'](\w+)["']""", names):
+            if cells[index].role != "own" or check_on(name):
+                places.setdefault(name, index + (cells[index].role == "own") if kind == "check" else len(cells))
+    targets = {name: frozenset([load_check(name).target]) for name in places}
+    return [Asked(name, places[name], targets[name], targets[name]) for name in sorted(places, key=places.__getitem__)]
+
+
+def _stale(rehearsal: Rehearsal, namespace: dict[str, Any]) -> Iterator[str]:
+    for name, finding in rehearsal.findings.items():
+        if finding.outcome not in ("passed", "timeout", "undecided") and examine(name, namespace).passed:
+            yield (
                 f"`{name}` passes here, but not in the saved file. {finding.happened} Save, and run this cell again. "
                 "If it still fails, it leans on a cell that you have since changed, moved or deleted."
             )
-    return troubles
+
+
+def _unanswered(cells: list[dict[str, Any]]) -> Iterator[str]:
+    heading = ""
+    for cell in cells:
+        source, marking = "".join(cell["source"]), cell["metadata"].get("nbgrader", {})
+        if marking.get("solution") and marking.get("grade"):
+            if source.strip() in ("", "YOUR ANSWER HERE") or is_as_released(cell):
+                yield f"The written question has no answer in the saved file: `{marking.get('grade_id')}`{heading}."
+        elif cell["cell_type"] == "markdown" and (titles := re.findall(r"(?m)^#+ +(.*)", source)):
+            heading = f", under “{titles[-1]}”"

@@ -1,7 +1,10 @@
 """The docs' claims about the course."""
 
+import inspect
 import re
 
+import reglab.probes
+import reglab_grader
 from course_material import ASSIGNMENTS, ROOT, exercises_of, source_of
 from reglab_grader.cells import EXPLORER_TAG, tags
 
@@ -29,3 +32,15 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
         assert [link for link in links if not (page.parent / link).exists()] == [], page.name
+
+
+def test_the_reference_lists_every_public_name():
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8").partition("## Public names")[2]
+    listed = {row[0]: set(re.findall(r"`(\w+)", row[1])) for row in re.findall(r"(?m)^\| `([\w.]+)` \|(.*)", page)}
+    for module in (reglab, reglab.probes, reglab_grader):
+        assert listed[module.__name__] == set(module.__all__)
+    functions = {name for name, value in vars(reglab.datasets).items() if inspect.isfunction(value) and name[0] != "_"}
+    assert listed["reglab.datasets"] == functions - {"cache", "course_file"}
+    code = "\n".join(cell.source for name in ASSIGNMENTS for cell in source_of(name).cells)
+    for module, names in re.findall(r"(?m)^from (reglab(?!\.lessons)\S*) import (.*)", code):
+        assert set(names.split(", ")) <= listed[module]

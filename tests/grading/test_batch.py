@@ -34,6 +34,7 @@ from classroom import (
 from reglab_grader.authoring.simulate import simulate, submit_simulated
 from reglab_grader.course import Course
 from reglab_grader.marks import batch
+from reglab_grader.marks.verdicts import Verdicts
 
 
 def gradebook_rows(root):
@@ -110,9 +111,8 @@ def test_twenty_kills_leave_the_same_gradebook(course, tmp_path, monkeypatch):
         before = done()
         # Grading is a pure function, so most of these runs replay its results and spend their time on the writing.
         grader = forked.start(course, "reglab", "grade", replay=None if number % 10 == 5 else replay)
-        journal = [course / name for name in ("gradebook.db-journal", ".gradebook.partial")]
         while grader.is_alive() and (
-            not any(path.exists() for path in journal)
+            not any([*course.glob("gradebook.db-journal"), *course.glob(f".gradebook.db.{grader.pid}*")])
             if before == 60 or not point
             else done() <= max(before, point - 1)
         ):
@@ -155,14 +155,14 @@ def test_tests_can_be_added_fixed_and_withdrawn_after_marking(course):
         }
         added["metadata"]["nbgrader"] |= {"grade_id": "unit_error", "points": 5}
         notebook["cells"].insert(place(notebook, "rmse"), added)
-    assert regraded() == ([["ann", FIRST, "11", "16"]], ["19", "13"])
+    assert regraded() == ([["ann", FIRST, "14", "19"]], ["19", "13"])
     with editing_source(course) as notebook:
         cell(notebook, "unit_error")["source"] = "assert mse(np.ones(2), np.ones(2)) == 0"
-    assert regraded() == ([["bob", FIRST, "9", "14"]], ["19", "18"])
+    assert regraded() == ([["bob", FIRST, "13", "18"]], ["19", "18"])
     with editing_source(course) as notebook:
         withdrawn = notebook["cells"].pop(place(notebook, "test_mse"))
     # With no test of its own, the wrong `mse` is paid for in `rmse`, which calls it.
-    assert regraded() == ([["ann", FIRST, "16", "14"], ["bob", FIRST, "14", "13"]], ["17", "16"])
+    assert regraded() == ([["ann", FIRST, "19", "17"], ["bob", FIRST, "18", "16"]], ["17", "16"])
     with editing_source(course) as notebook:
         notebook["cells"].insert(place(notebook, "rmse"), withdrawn)
     assert regraded()[1] == ["19", "18"]
@@ -229,7 +229,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(course, mixed_clas
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--nthreads", "1"]
         command += ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
         workers = [subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in range(2)]
-        stored, save = [], batch.save_verdict
+        stored, save = [], Verdicts.save
 
         def save_and_kill(*arguments):
             save(*arguments)
@@ -239,7 +239,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(course, mixed_clas
 
         try:
             cluster.wait_for_workers(2, timeout=120)
-            monkeypatch.setattr(batch, "save_verdict", save_and_kill)
+            monkeypatch.setattr(Verdicts, "save", save_and_kill)
             assert graded(course, "--force", "--scheduler", cluster.scheduler_address) == expected
             assert (workers[0].wait(10), len(stored)) == (-9, 32)
         finally:
@@ -273,5 +273,5 @@ def test_a_newer_verdict_format_is_refused(course):
     submit(course, "a", solved())
     graded(course)
     path = course / ".reglab" / "results" / FIRST / "a.json"
-    put(path, json.loads(path.read_bytes()) | {"format": 2})
+    put(path, json.loads(path.read_bytes()) | {"format": 3})
     assert "Upgrade" in reglab(course, "grade", code=2)

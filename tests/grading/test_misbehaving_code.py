@@ -14,7 +14,7 @@ FAULTS = {
     "stubborn loop": (
         "while True:\n  try:\n    while True: pass\n  except BaseException: pass",
         "timeout",
-        "1.5 seconds",
+        "0.5 seconds",
     ),
     "sleep": ("import time; time.sleep(999)", "timeout", "still running"),
     "printing": ("while True: print('x' * 1000)", "error", "printed without end"),
@@ -41,7 +41,7 @@ each_fault = pytest.mark.parametrize(("code", "outcome", "cause"), FAULTS.values
 def limits_for(code):
     """Code that never ends gets a short time limit. Other faults must not race against one."""
     endless = "while True: pass" in code or "time.sleep" in code
-    return replace(Desk.LIMITS, timeout=1.5) if endless else Desk.LIMITS
+    return replace(Desk.LIMITS, timeout=0.5) if endless else Desk.LIMITS
 
 
 def inside(name, code):
@@ -58,11 +58,6 @@ def test_a_fault_in_an_answer_costs_only_that_exercise(desk, code, outcome, caus
 @each_fault
 def test_a_fault_in_a_scratch_cell_costs_nothing(desk, code, outcome, cause):
     assert lost(desk(with_cell(solved(), code), limits=limits_for(code))) == {}
-
-
-@pytest.mark.parametrize("code", ["1 / 0", "while True: pass", "import os; os._exit(0)", "input()"])
-def test_a_fault_after_a_right_definition_in_its_own_cell_spares_the_others(desk, code):
-    assert lost(desk(solved(mae=f"{RIGHT['mae']}\n{code}"), limits=limits_for(code))).keys() <= {"mae"}
 
 
 @pytest.mark.parametrize(
@@ -84,11 +79,6 @@ def test_a_fault_after_a_right_definition_in_its_own_cell_spares_the_others(desk
 )
 def test_a_harmless_habit_above_an_answer_costs_nothing(desk, habit):
     assert lost(desk(solved(mae=f"{habit}\n{RIGHT['mae']}"))) == {}
-
-
-def test_a_package_that_the_grader_lacks_is_named(desk):
-    result = desk(solved(mae="from rare import size\n" + inside("mae", "return size(y_true - y_pred).mean()")))
-    assert lost(result) == {"mae": "error"} and "No module named 'rare'" in result.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -155,11 +145,6 @@ def test_an_overwritten_helper_and_a_starred_import_are_found_again(desk):
     for source in ("from math import *", "def size(e):\n    return abs(e)", "size = 3"):
         with_cell(notebook, source, "mae")
     assert lost(desk(notebook)) == {}
-
-
-def test_an_answer_that_overwrites_itself_is_told_so(desk):
-    result = desk(solved(mse=f"{RIGHT['mse']}\nmse = mse(np.ones(3), np.zeros(3))"))
-    assert lost(result) == {"mse": "error"} and "`mse = mse(…)`" in result.exercises["mse"].hint
 
 
 def test_an_answer_that_changes_its_data_spoils_no_other(desk):

@@ -19,6 +19,7 @@ from classroom import (
     cell,
     editing_source,
     graded,
+    mark_by_hand,
     place,
     put,
     reglab,
@@ -67,23 +68,27 @@ def test_the_exchange_carries_work_out_and_feedback_back(course, tmp_path):
     settings = f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
     for folder in (home, course):
         put(folder / "nbgrader_config.py", f"c.CourseDirectory.course_id = 'regression-lab'\n{settings}")
+    shutil.rmtree(course / "release")
+    forked.finish(course, "nbgrader", "generate_assignment", FIRST)
     forked.finish(course, "nbgrader", "release_assignment", FIRST)
     forked.finish(home, "nbgrader", "fetch_assignment", FIRST)
     assert (home / FIRST / NOTEBOOK).read_bytes() == (course / "release" / FIRST / NOTEBOOK).read_bytes()
+    assert (home / FIRST / "reglab_files" / "checks" / "mse.json").is_file()
     put(home / FIRST / NOTEBOOK, solved(mse=HALVED))
     forked.finish(home, "nbgrader", "submit", FIRST)
     forked.finish(course, "nbgrader", "collect", FIRST)
     submit(course, "by-email", solved())
     put(course / "reglab.toml", "[due]\n01 = 2020-01-01\n[late]\npercent_per_day = 10\nmax_percent = 20")
     assert graded(course)[getpass.getuser()]["score"] == 9
-    reglab(course, "feedback")
+    mark_by_hand(course, getpass.getuser(), 3)
+    forked.finish(course, "nbgrader", "generate_feedback", FIRST)
     forked.finish(course, "nbgrader", "release_feedback", FIRST)
     forked.finish(home, "nbgrader", "fetch_feedback", FIRST)
     (page,) = (home / FIRST / "feedback").glob("*/predictions.html")
-    assert "exactly half" in page.read_text(encoding="utf-8")
+    assert "exactly half" in (text := page.read_text(encoding="utf-8")) and "9 / 15" in text and "HIDDEN" not in text
     forked.finish(course, "nbgrader", "export")
     rows = {row["student_id"]: row for row in csv.DictReader((course / "grades.csv").read_text().splitlines())}
-    assert [rows[getpass.getuser()][key] for key in ("raw_score", "late_submission_penalty")] == ["9.0", "3.0"]
+    assert [rows[getpass.getuser()][key] for key in ("raw_score", "late_submission_penalty")] == ["12.0", "3.0"]
 
 
 @pytest.mark.parametrize(

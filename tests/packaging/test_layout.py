@@ -53,7 +53,7 @@ def test_work_flows_one_way():
 
 def test_results_reach_no_writer_of_marks():
     used = {name for name in imported_by(GRADER / "results") if re.match(r"reglab_grader\.marks\.|nbgrader|sqla", name)}
-    assert used and {name.split(".")[2] for name in used} <= {"standing", "policy", "ledger"}
+    assert used and {name.split(".")[2] for name in used} <= {"standing", "policy", "ledger", "history", "hand_marks"}
 
 
 def test_each_package_imports_only_what_it_may():

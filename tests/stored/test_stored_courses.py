@@ -1,5 +1,6 @@
 """A course that an earlier release stored, with simulated students, opens whole."""
 
+import json
 import zipfile
 from pathlib import Path
 
@@ -7,7 +8,23 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from classroom import FIRST, NOTEBOOK, ROOT, exported, graded, reglab
+from classroom import (
+    FIRST,
+    NOTEBOOK,
+    ROOT,
+    cell,
+    editing_source,
+    exported,
+    feedback,
+    graded,
+    place,
+    press,
+    reglab,
+    solved,
+    submit,
+    with_cell,
+)
+from course_material import source_of
 from reglab.checking.assess import assess
 from reglab.checking.spec import parse_check
 from reglab.checking.trial import run_trial
@@ -37,6 +54,43 @@ def test_its_marks_are_the_same_before_and_after_a_regrade(stored):
         reglab(stored, "feedback")
         assert "Say why." in (stored / "feedback" / "one" / FIRST / "predictions.html").read_text(encoding="utf-8")
         graded(stored, "--force")
+
+
+def test_a_busy_course_of_format_1_is_migrated_with_a_backup_and_every_mark(tmp_path):
+    """It has an exercise of its own, overrides, extra credit, a replaced answer, and a test that was withdrawn."""
+    with zipfile.ZipFile(Path(__file__).with_name("busy-format-1.zip")) as archive:
+        archive.extractall(tmp_path)
+    gradebook = (tmp_path / "gradebook.db").read_bytes()
+
+    def scores():
+        return {student: row["score"] or row["status"] for student, row in exported(tmp_path).items()}
+
+    # Of 16: 12 - 2 + 1 overridden + 3 by hand; 12 + 1 extra + 3 by hand.
+    expected = {"kept": "14", "pictured": "16", "replaced": "needs_marking", "unreadable": "unreadable"}
+    assert scores() == expected and (tmp_path / "gradebook.db").read_bytes() == gradebook
+    for command in ("release", "grade"):
+        assert "Mark changed" not in reglab(tmp_path, command) and scores() == expected
+        assert all(words in feedback(tmp_path, "kept").text for words in ("For kept.", "Halved."))
+    with zipfile.ZipFile(tmp_path / ".reglab" / "backup-format-1.zip") as backup:
+        assert backup.read("gradebook.db") == gradebook and len(backup.namelist()) == 6
+    assert "does not count: 3 / 4" in reglab(tmp_path, "explain", "replaced")
+    reglab(tmp_path, "export", "--format", "moodle", "--out", "moodle.csv")
+    assert "kept@example.org,31.50" in (tmp_path / "moodle.csv").read_text(encoding="utf-8")
+
+    pictured = json.loads((tmp_path / "submitted" / "pictured" / FIRST / NOTEBOOK).read_bytes())
+    submit(tmp_path, "pictured", with_cell(pictured, "x = 1"))
+    submit(tmp_path, "unreadable", solved(tmp_path))
+    with editing_source(tmp_path) as notebook:
+        notebook["cells"].insert(place(notebook, "mae") + 1, cell(source_of(FIRST), "test_mae"))
+    graded(tmp_path)
+    assert scores() == expected | {"kept": "14.5", "pictured": "18", "unreadable": "14"}
+
+
+def test_formgraders_buttons_are_safe_before_any_command_has_run(stored):
+    for button in (("generate_feedback",), ("autograde", "one")):
+        assert press(stored, *button)["success"]
+    assert exported(stored)["one"]["score"] == "12.5"
+    assert not [page for page in (stored / "feedback").rglob("*.html") if b"HIDDEN" in page.read_bytes()]
 
 
 def test_the_kits_checks_for_notebooks_of_format_1_accept_todays_references():

@@ -18,7 +18,6 @@ from classroom import (
     FIRST,
     HALVED,
     NOTEBOOK,
-    RIGHT,
     ROOT,
     WRITTEN,
     cell,
@@ -149,10 +148,13 @@ def test_stale_state_is_found(tmp_path):
 def test_the_rerun_runs_only_what_the_answers_need_and_waits_for_no_thread(tmp_path):
     needed = """
         import sys, threading
-        threading.Thread(target=threading.Event().wait).start()
-        with open('seen', 'w') as seen:
-            print('matplotlib' in sys.modules, lesson.fit_by_hand.__name__, 'matplotlib' in sys.modules, file=seen)
-        size = abs"""
+        def prepared():
+            threading.Thread(target=threading.Event().wait).start()
+            with open('seen', 'w') as seen:
+                print('matplotlib' in sys.modules, lesson.fit_by_hand.__name__, 'matplotlib' in sys.modules, file=seen)
+            return abs
+        size = prepared()
+        open('scratch', 'w').close()"""
     notebook = with_cell(solved(mae="def mae(a, b):\n    return size(a - b).mean()"), textwrap.dedent(needed))
     printed = check_saved(tmp_path, with_cell(notebook, "open('scratch', 'w').close()"))
     assert (tmp_path / "seen").read_text() == "False fit_by_hand True\n" and not (tmp_path / "scratch").exists()
@@ -160,13 +162,13 @@ def test_the_rerun_runs_only_what_the_answers_need_and_waits_for_no_thread(tmp_p
 
 
 @pytest.mark.parametrize(
-    ("code", "words"), [("import os; os._exit(1)", "stopped Python"), ("while True: pass", "still running after 4")]
+    ("code", "words"), [("__import__('os')._exit(1)", "stopped Python"), ("max(iter(int, 1))", "limit of 1 seconds")]
 )
-def test_a_cell_that_never_ends_is_named(tmp_path, code, words):
-    notebook = solved()
-    cell(notebook, "add_intercept")["source"] = f"{code}\n{RIGHT['add_intercept']}"
-    printed = check_saved(tmp_path, notebook, "reglab.saved.SECONDS = 4")
-    assert f"The cell that begins `{code}`" in printed and words in printed
+def test_a_line_that_an_answer_needs_and_that_never_ends_is_named(tmp_path, code, words):
+    put(tmp_path / "reglab_files" / "limits.json", {"timeout": 1})
+    notebook = solved(mae=f"one = {code}\ndef mae(a, b):\n    return one * abs(a - b).mean()")
+    printed = check_saved(tmp_path, notebook)
+    assert f"The cell that begins `one = {code}`" in printed and words in printed and "5 of 6 checks pass" in printed
 
 
 def test_a_missing_or_old_kit_says_what_to_do():

@@ -60,3 +60,13 @@ def test_extensions(course, extension, days):
 
 def test_an_extension_granted_through_nbgrader_counts(course):
     assert lateness(course, "2027-03-15 16:00:00 UTC", granted=timedelta(days=3)).days == 0
+
+
+@pytest.mark.parametrize("date", ["2027-02-01", "'2027-02-01'", "'Feb 1, 2027'", "'2027/02/01'", "'1 February 2027'"])
+def test_a_date_with_no_time_is_the_end_of_that_day_however_it_is_spelt(course, date):
+    configure(course, f"[due]\n01 = {date}\n[late]\npercent_per_day = 10")
+    for stamp, days in (("2027-02-01 09:00:00", 0), ("2027-02-01 23:59:59", 0), ("2027-02-02 00:00:01", 1)):
+        submit(course, "a", stamp, "timestamp.txt")
+        assert Calendar(Course(course)).lateness(FIRST, "a").days == days
+    configure(course, "[due]\n01 = 'Feb 1, 2027 00:00'")
+    assert Calendar(Course(course)).due[FIRST].hour == 0

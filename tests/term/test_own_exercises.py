@@ -16,9 +16,9 @@ from classroom import (
     ROOT,
     auto_scores,
     blank,
-    code_cell,
     editing_source,
     graded,
+    marked,
     place,
     put,
     reglab,
@@ -33,11 +33,6 @@ PAGE = (ROOT / "docs" / "writing-an-exercise.md").read_text(encoding="utf-8")
 DEFINITION, SETUP, TEST, PROBED = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 (COMMANDS,) = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
 SIGNED = "def median_error(a, b):\n    return np.median(b - a)"
-
-
-def marked(source, grade_id, **kind):
-    marking = {"grade": False, "locked": False, "solution": False, "grade_id": grade_id, "schema_version": 3} | kind
-    return code_cell(source) | {"id": grade_id, "metadata": {"nbgrader": marking}}
 
 
 @pytest.fixture

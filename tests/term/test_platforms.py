@@ -108,7 +108,7 @@ def test_a_term(course, platform, roster):
     with editing_source(course) as notebook:
         cell(notebook, "test_mse")["metadata"]["nbgrader"]["points"] = 1
         cell(notebook, "test_rmse")["metadata"]["nbgrader"]["points"] = 2
-    assert ["one", FIRST, "9", "10"] in [line.split() for line in reglab(course, "grade").splitlines()]
+    assert ["one", FIRST, "13", "14"] in [line.split() for line in reglab(course, "grade").splitlines()]
     assert marks() == {"one": 28, "two": 24, "three": 28}
     configure(course, CALENDAR.replace("02-01", "02-05"))
     assert marks() == {"one": 28, "two": 30, "three": 28}

@@ -2,7 +2,6 @@
 
 import json
 import re
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
@@ -13,15 +12,18 @@ from classroom import (
     HALVED,
     NOTEBOOK,
     WRITTEN,
+    Page,
     blank,
     cell,
     configure,
     editing_source,
     exported,
+    feedback,
     graded,
     mark_by_hand,
     put,
     reglab,
+    report,
     solved,
     submit,
     with_cell,
@@ -30,31 +32,6 @@ from reglab_grader import Exercise
 
 MARKUP = "<blink onclick=x>[a](https://example.org) | `<marquee>`"
 RAISES_MARKUP = f"def mae(a, b):\n    raise ValueError({MARKUP!r} + chr(1))"
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.links, self.parts = set(), [], []
-        self.feed(html)
-        self.text = " ".join(" ".join(self.parts).split())
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.links += [value for name, value in attrs if name in ("src", "href") and not value.startswith("#")]
-
-    def handle_data(self, data):
-        self.parts.append(data)
-
-
-def feedback(course, student):
-    reglab(course, "feedback")
-    return Page((course / "feedback" / student / FIRST / "predictions.html").read_text(encoding="utf-8"))
-
-
-def report(course):
-    reglab(course, "report")
-    return Page((course / "report.html").read_text(encoding="utf-8"))
 
 
 def test_feedback_has_points_hint_and_comments_and_follows_a_manual_mark(course):
@@ -80,7 +57,8 @@ def test_the_report_counts_mistakes_and_lists_what_needs_a_person(course):
     mark_by_hand(course, "a", 4)
     page = report(course)
     for words in (
-        "5 graded, with a mean of 9.0",
+        "1 graded, with a mean of 13.0 and a median of 13 out of 15. 4 still need marking.",
+        "the 5 have a mean of 9.0 out of 11",
         "3 of 5 made the same mistake in mse",
         "mse 40%",
         "2 students d, e mae : For",

@@ -1,6 +1,5 @@
 """Make a course folder."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,8 +21,7 @@ def init(folder: Path, assignments: Sequence[str] = ()) -> Course:
     # Starter files are stored under names that packaging and linting leave alone: `dot-x` and `x.py.txt`.
     for path in filter(Path.is_file, _STARTER.rglob("*")):
         name = path.relative_to(_STARTER).as_posix().replace("dot-", ".").replace(".py.txt", ".py")
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
+        write_atomically(folder / name, path.read_bytes())
     (folder / "submitted").mkdir()
     course = Course(folder.resolve())
     course.make_secret()

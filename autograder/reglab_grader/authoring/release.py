@@ -1,22 +1,25 @@
 """Verify an assignment, and write what students receive."""
 
 import contextlib
-import shutil
+import json
 
 import nbformat
 
+from reglab.checking.timing import TIMEOUT
+from reglab.files import CHECKS, FOLDER, LIMITS
 from reglab_grader.authoring import sync
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.grading.plan import Plan, make_plan
 from reglab_grader.grading.sandbox.launcher import Sandbox, launcher_for
 from reglab_grader.grading.submission import check_blank, proven
+from reglab_grader.intake.editions import keep_edition
 from reglab_grader.marks.gradebook import open_gradebook
-from reglab_grader.marks.gradebook.structure import register
+from reglab_grader.marks.gradebook.structure import has_submissions, register
 from reglab_grader.questions.exercise import blamed_on
 from reglab_grader.questions.stages import stages
 from reglab_grader.questions.verifier import Flaw, flaws
-from reglab_grader.storage import write_atomically
+from reglab_grader.storage import write_folder
 
 
 def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, list[str]]:
@@ -48,16 +51,18 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
     launcher_for(sandbox).preload(plan.modules)
     check_blank(plan, sandbox)
 
-    sync.write(sync.stale_checks(course, assignment, checks))
-    source, path = course.source(assignment), course.released(assignment)
-    files = {
-        file.relative_to(source.parent).as_posix(): file.read_bytes()
-        for file in course.checks(assignment).glob("*.json")
-    }
-    shutil.rmtree(path.parent, ignore_errors=True)
-    write_atomically(path, nbformat.writes(notebooks.released) + "\n")
-    for name, data in (plan.files | files).items():
-        write_atomically(path.parent / name, data)
     with open_gradebook(course) as gradebook:
-        register(course, gradebook, assignment, plan.template)
+        sync.write(sync.stale_checks(course, assignment, checks))
+        files: dict[str, str | bytes] = {plan.template.filename: nbformat.writes(notebooks.released) + "\n"}
+        files |= {
+            f"{FOLDER}/{CHECKS}/{path.name}": path.read_bytes() for path in course.checks(assignment).glob("*.json")
+        }
+        if course.limits.timeout != TIMEOUT:
+            files[f"{FOLDER}/{LIMITS}"] = json.dumps({"timeout": course.limits.timeout})
+        keep_edition(course, assignment)
+        write_folder(course.released(assignment).parent, plan.files | files)
+        # Once work is on show in Formgrader, the gradebook's cells change with it, when it is graded again.
+        if not has_submissions(gradebook.db, assignment):
+            register(gradebook.db, assignment, plan.template, gradebook.course_id)
+            gradebook.db.commit()
     return plan, warnings

@@ -67,7 +67,7 @@ def release_all(course: Course, assignments: tuple[str, ...] = ()) -> None:
             plan, warnings = release(course, assignment, sandbox)
             for warning in warnings:
                 say(f"Warning: {warning}", err=True)
-            points = sum(plan.template.written_points.values())
+            points = plan.written_points
             path = course.released(assignment).relative_to(course.root)
             rows.append((assignment, len(plan.tests), f"{plan.max_score:g}", f"{points:g}", path))
             advance()

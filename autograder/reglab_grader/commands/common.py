@@ -1,6 +1,7 @@
 """What the commands share: options, the progress bar and tables."""
 
 import contextlib
+import difflib
 import os
 import re
 import sys
@@ -72,6 +73,23 @@ def _user(name: str | None) -> tuple[int, int] | None:
         return pwd.getpwnam(name).pw_uid, pwd.getpwnam(name).pw_gid
     except KeyError:
         raise UserError(f"There is no user called {name}.") from None
+
+
+def find_students(course: Course, assignments: list[str], named: Iterable[str], absent_too: bool = False) -> list[str]:
+    """The ids of students named by id, email or login. Each must have handed in, unless `absent_too`."""
+    from reglab_grader.platforms._roster import Directory, Roster
+
+    ids = []
+    for name in named:
+        submitters = {student for assignment in assignments for student in course.submitters(assignment)}
+        person = None if name in submitters else Directory(Roster.load(course.state)).by_handle(name)
+        ids.append(person.id if person else name)
+        if ids[-1] not in submitters and not (person and absent_too):
+            near = difflib.get_close_matches(name, submitters, 3)
+            guess = f" Did you mean {' or '.join(near)}?" if near else ""
+            what = assignments[0] if len(assignments) == 1 else "anything"
+            raise UserError(f"No student called {name} has handed in {what}.{guess}")
+    return ids
 
 
 def warn_unconfined(gaps: list[str]) -> None:

@@ -12,6 +12,7 @@ from reglab_grader.commands.common import (
     LOW_SCORE,
     OUTPUT_FILE,
     assignments_argument,
+    find_students,
     progress,
     sandbox_options,
     say,
@@ -25,20 +26,23 @@ from reglab_grader.storage import write_atomically
 
 if TYPE_CHECKING:
     from reglab_grader.marks.batch import Batch
+    from reglab_grader.marks.standing import Standing
 
 
 @click.command()
 @assignments_argument
 @click.option("--json", "json_file", type=OUTPUT_FILE, help="Write every record here.")
 @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Submissions at once.  [default: all cores]")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Grade this student again, and no other.")
 @click.option("--force", is_flag=True, help="Grade again even where nothing has changed.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
 @sandbox_options
 def grade(assignments: tuple[str, ...], json_file: Path | None, **options: Any) -> None:
     """Grade submitted/ and fill the gradebook.
 
-    Only new or changed submissions are graded, and those whose tests have changed. Manual marks and comments
-    are kept. If it is interrupted, run it again. Exits with 3 if the grader itself failed on any submission.
+    Only new or changed submissions are graded, and those whose tests have changed. A hand mark stays
+    with the answer that it was given for. If it is interrupted, run it again. Exits with 3 if the grader itself
+    failed on any submission.
     """
     batch = grade_all(Course.here(), assignments, **options)
     if json_file:
@@ -50,29 +54,48 @@ def grade(assignments: tuple[str, ...], json_file: Path | None, **options: Any) 
 def grade_all(
     course: Course,
     assignments: tuple[str, ...] = (),
+    students: tuple[str, ...] = (),
     jobs: int | None = None,
     force: bool = False,
     scheduler: str | None = None,
     **options: Any,
 ) -> "Batch":
     chosen = course.assignments(assignments)
+    ids = find_students(course, chosen, students)
     with course.lock():
         sandbox = start_sandbox(course, **options)
         warn_unconfined(sandbox.gaps)
 
         from reglab_grader.marks.batch import grade_course
 
-        with progress("Grading", sum(len(course.submitters(assignment)) for assignment in chosen)) as advance:
-            batch = grade_course(course, chosen, sandbox, jobs=jobs, scheduler=scheduler, force=force, advance=advance)
+        with progress(
+            "Grading", sum(not ids or s in ids for name in chosen for s in course.submitters(name))
+        ) as advance:
+            batch = grade_course(
+                course,
+                chosen,
+                sandbox,
+                students=ids,
+                jobs=jobs,
+                scheduler=scheduler,
+                force=force or bool(ids),
+                advance=advance,
+            )
     if not sandbox.gaps and not all(verdict.confined for verdict in batch.fresh):
         warn_unconfined(["a worker of the cluster cannot confine it"])
     _summarise(batch)
+    for warning in batch.warnings:
+        say(f"Warning: {warning}", err=True)
     if misplaced := course.misplaced():
         more = f" and {len(misplaced) - 10} more" if misplaced[10:] else ""
         say(
             f"Warning: not in submitted/STUDENT/ASSIGNMENT/, so not graded: {', '.join(misplaced[:10])}{more}", err=True
         )
     return batch
+
+
+def _mark(standing: "Standing") -> str:
+    return f"{standing.so_far:g}{' so far' * (standing.score is None)}" if standing.lines else standing.status
 
 
 def _summarise(batch: "Batch") -> None:
@@ -87,12 +110,13 @@ def _summarise(batch: "Batch") -> None:
         mean = f"{sum(scores) / len(scores):.1f} / {verdicts[0].max_score:g}" if scores else "-"
         failed = [sum(verdict.status == status for verdict in verdicts) for status in ("unreadable", "grader_error")]
         rows.append((assignment, len(verdicts), now, mean, scores.count(verdicts[0].max_score), *failed))
-    table(("Assignment", "Submissions", "Graded now", "Mean", "Full marks", "Unreadable", "Grader errors"), rows)
-    if batch.rescored:
-        changes = [
-            (r.student, r.assignment, r.last_score, r.status if r.score is None else r.score) for r in batch.rescored
-        ]
-        table(("Score changed for", "Assignment", "Was", "Now"), changes)
+    table(
+        ("Assignment", "Submissions", "Graded now", "Mean from tests", "Full marks", "Unreadable", "Grader errors"),
+        rows,
+    )
+    if batch.changes:
+        changes = [(*key, _mark(change.was), _mark(change.now)) for key, change in batch.changes.items() if change.was]
+        table(("Mark changed for", "Assignment", "Was", "Now"), changes)
     causes: dict[tuple[str, str, str], list[str]] = {}
     for verdict in batch.verdicts:
         if verdict.status != "graded":

@@ -1,25 +1,29 @@
-"""feedback, report and export."""
+"""feedback, report, export and explain."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 import click
 
-from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, say, table
+from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, find_students, say, table
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.platforms import offering
 from reglab_grader.storage import write_atomically
 
 if TYPE_CHECKING:
-    from reglab_grader.marks.standing import Ledger
+    from reglab_grader.marks.ledger import Ledger
 
 
 @click.command()
 @assignments_argument
 @click.option("--out", type=OUTPUT_FILE, metavar="FILE.zip", help="The archive.  [default: feedback.zip]")
-def feedback(assignments: tuple[str, ...], out: Path | None) -> None:
+@click.option(
+    "--student", "students", multiple=True, metavar="ID", help="Only this page, with no archive unless --out."
+)
+def feedback(assignments: tuple[str, ...], out: Path | None, students: tuple[str, ...]) -> None:
     """Write a feedback page for each student.
 
     The pages go to feedback/, and into one archive whose names let your platform hand them back. Run it again
@@ -28,12 +32,12 @@ def feedback(assignments: tuple[str, ...], out: Path | None) -> None:
     from reglab_grader.results.feedback import write_feedback
 
     course = Course.here()
-    out = out or course.root / "feedback.zip"
+    out = out or (None if students else course.root / "feedback.zip")
     with course.lock():
-        found = read_ledgers(course, assignments)
+        found = read_ledgers(course, assignments, find_students(course, course.assignments(assignments), students))
         count = write_feedback(course, found, out)
     summarise(found)
-    say(f"Wrote {count} pages to feedback/ and to {out}.")
+    say(f"Wrote {count} pages to feedback/{f' and to {out}' if out else ''}.")
 
 
 @click.command()
@@ -81,19 +85,42 @@ def export(assignments: tuple[str, ...], out: Path, style: str, column: str | No
             made = platform.upload([exports.final_marks(ledger, roster) for ledger in found], roster, column)
         else:
             made = exports.as_csv(found)
+        write_atomically(out, made.text)
         if roster.columns != columns:
             roster.save(course.state)
-    write_atomically(out, made.text)
     summarise(found)
     for remark in made.remarks:
         say(remark)
     say(f'Wrote {out}. Only the students counted under "Graded" have a final score in it.')
 
 
-def read_ledgers(course: Course, assignments: tuple[str, ...] = ()) -> "list[Ledger]":
-    from reglab_grader.marks.standing import ledgers
+@click.command()
+@click.argument("student")
+@click.argument("assignment", required=False)
+def explain(student: str, assignment: str | None) -> None:
+    """Show how a student's mark came about.
 
-    if found := ledgers(course, course.assignments(assignments)):
+    It gives each attempt and its verdicts, every hand mark and override, also those that no longer count, and any
+    penalty. STUDENT is an id, an email or a login.
+    """
+    from reglab_grader.marks.history import history
+    from reglab_grader.marks.policy import Calendar
+    from reglab_grader.results.explanation import explanation
+
+    course = Course.here()
+    assignments = (assignment,) if assignment else ()
+    (student,) = find_students(course, course.assignments(), [student], absent_too=True)
+    found, zone = read_ledgers(course, assignments, [student]), Calendar(course).zone
+    for ledger in found:
+        lines = explanation(ledger.assignment, ledger.rows[0], *history(course, ledger.plan, student), zone)
+        say("\n".join([*lines, ""]))
+    _warn(found)
+
+
+def read_ledgers(course: Course, assignments: tuple[str, ...] = (), students: Sequence[str] = ()) -> "list[Ledger]":
+    from reglab_grader.marks.ledger import ledgers
+
+    if found := ledgers(course, course.assignments(assignments), students):
         return found
     raise UserError("There are no submissions yet. Take them in with `reglab collect`, then run `reglab grade`.")
 
@@ -102,8 +129,12 @@ def summarise(found: "list[Ledger]") -> None:
     from reglab_grader.marks.standing import Status
 
     statuses = get_args(Status)
-    counts = {ledger.assignment: Counter(str(s.status) for s in ledger.standings) for ledger in found}
+    counts = {ledger.assignment: Counter(str(row.standing.status) for row in ledger.rows) for ledger in found}
     headings = [status.replace("_", " ").capitalize() for status in statuses]
     table(("Assignment", *headings), [(name, *(count[s] for s in statuses)) for name, count in counts.items()])
+    _warn(found)
+
+
+def _warn(found: "list[Ledger]") -> None:
     for warning in dict.fromkeys(warning for ledger in found for warning in ledger.warnings):
         say(f"Warning: {warning}", err=True)

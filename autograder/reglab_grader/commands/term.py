@@ -1,5 +1,7 @@
 """roster and collect."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 
 if TYPE_CHECKING:
+    from reglab_grader.intake.downloads import Download
     from reglab_grader.platforms._roster import Roster
 
 
@@ -28,12 +31,11 @@ def roster(file: Path) -> None:
 
     course = Course.here()
     with course.lock():
-        zone = Calendar(course).zone
-        people = Roster.load(course.state)
+        zone, people = Calendar(course).zone, Roster.load(course.state)
         done = enrol(people, file)
-        people.save(course.state)
-        stamp_from_sheets(course, people, course.assignments(), zone)
-        _record(course, people)
+        with _recording(course, people):
+            people.save(course.state)
+            stamp_from_sheets(course, people, course.assignments(), zone)
     say(f"Read {done.platform.sheet_title}: {len(done.new)} new students, and {len(done.known)} already known.")
     if done.absent:
         say(f"Not in this file, and kept: {', '.join(person.id for person in done.absent)}")
@@ -43,7 +45,8 @@ def roster(file: Path) -> None:
 @click.argument("assignment")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--all", "take_all", is_flag=True, help="Also take in work by people who are not on the roster.")
-def collect(assignment: str, path: Path, take_all: bool) -> None:
+@click.option("--force", is_flag=True, help="Collect it even if it seems to be another assignment's.")
+def collect(assignment: str, path: Path, take_all: bool, force: bool) -> None:
     """Take in submissions.
 
     PATH is your platform's download, zipped or not, or a folder with a folder or a notebook for
@@ -51,6 +54,7 @@ def collect(assignment: str, path: Path, take_all: bool) -> None:
     """
     from reglab_grader.intake.collecting import Collection, collect
     from reglab_grader.intake.downloads import open_download, require_attempts
+    from reglab_grader.intake.editions import outline
     from reglab_grader.marks.policy import Calendar
     from reglab_grader.platforms._roster import Roster
 
@@ -58,12 +62,12 @@ def collect(assignment: str, path: Path, take_all: bool) -> None:
     (assignment,) = course.assignments([assignment])
     with course.lock(), open_download(path, assignment) as download:
         require_attempts(download, path)
-        people = Roster.load(course.state)
-        calendar = Calendar(course)
-        done = collect(
-            course, Collection(assignment, calendar.zone, calendar.due.get(assignment)), download, people, take_all
-        )
-        _record(course, people)
+        people, calendar = Roster.load(course.state), Calendar(course)
+        if not force:
+            _refuse_anothers(course, assignment, download, path)
+        collection = Collection(assignment, outline(course, assignment), calendar.zone, calendar.due.get(assignment))
+        with _recording(course, people):
+            done = collect(course, collection, download, people, take_all)
     absent = sorted({id for id, person in people.people.items() if person.listed} - set(course.submitters(assignment)))
     counts = [len(group) for group in (done.new, done.replaced, done.unchanged, done.unmatched, absent)]
     table(
@@ -81,9 +85,26 @@ def collect(assignment: str, path: Path, take_all: bool) -> None:
         raise UserError(f"Nothing in {path.name} matches the roster.")
 
 
-def _record(course: Course, people: "Roster") -> None:
+def _refuse_anothers(course: Course, assignment: str, download: "Download", path: Path) -> None:
+    from reglab_grader.intake.choosing import fits
+    from reglab_grader.intake.collecting import misfits
+    from reglab_grader.intake.editions import outline
+
+    megabytes = course.limits.notebook_mb
+    if found := misfits(download, outline(course, assignment), megabytes):
+        whose = (name for name in course.assignments() if fits(outline(course, name), found[0], megabytes))
+        raise UserError(
+            f"{path.name} does not hold {assignment}: its notebooks are those of {next(whose, 'another assignment')}. "
+            "Nothing was collected. To take it in all the same, add --force."
+        )
+
+
+@contextlib.contextmanager
+def _recording(course: Course, people: "Roster") -> Iterator[None]:
+    """The gradebook is opened first, so that nothing is changed if it cannot be, and told of the roster last."""
     from reglab_grader.marks.gradebook import open_gradebook
     from reglab_grader.marks.gradebook.enrolment import record_people
 
     with open_gradebook(course) as gradebook:
+        yield
         record_people(gradebook, people)

@@ -27,7 +27,7 @@ def _cell(step: Step, index: int, outputs: list[dict[str, Any]] | None) -> Cell:
         cell["metadata"] = cell["metadata"] | {"tags": kept + extra}
     elif step.students:
         cell["source"] = _inert(step.source)
-        cell |= {"attachments": step.attachments} if step.attachments else {}
+        cell |= {"attachments": cell.get("attachments", {}) | step.attachments} if step.attachments else {}
     return cell
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from unittest import mock
 
 from reglab.checking.names import names_read
+from reglab.counting.rule import lendable
 from reglab_grader.cells import calls, exercise_name, read_source, role
 from reglab_grader.course import Course
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.exercise import judge
-from reglab_grader.questions.lending import lendable
 
 
 def grade(name: str, candidate: Any) -> None:

@@ -1,213 +1,198 @@
 """Run a rebuilt notebook in a sandbox, and compare what comes back with the reference's results, out here."""
 
 import contextlib
-from dataclasses import dataclass, replace
+import re
+from dataclasses import replace
+from functools import partial
 
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
-from reglab_grader.grading.dependencies import Dependencies, names_read
+from reglab.checking.timing import TOO_SLOW
+from reglab.counting.rule import Rule
+from reglab.counting.versions import Asked, Cell, Version
 from reglab_grader.grading.plan import Demand, Plan, Test
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, error_output
 from reglab_grader.grading.sandbox.watchdog import StoppedError
 from reglab_grader.grading.verdict import AutoMark
 from reglab_grader.grading.workspace import Loan, Workspace
-from reglab_grader.intake.rebuild import Rebuilt, Step
-from reglab_grader.questions.lending import lendable
+from reglab_grader.intake.rebuild import CAME_LATER, Rebuilt, Step
 
-# Once a submission has used this many timeouts, added cells that no test depends on are passed over.
-SCRATCH_TIMEOUTS = 3
-_LOOP_ADVICE = "Look for a loop whose condition never becomes false."
-
-History = dict[Step, Ran | StoppedError]
-
-
-@dataclass(frozen=True)
-class _Try:
-    found: Finding
-    points: float = 0
-    limit: bool = False
+_MOST_NOTES = 20
+History = dict[str, Ran | StoppedError]  # by the source that was run
 
 
 class Judge:
-    """One submission's run. Afterwards `marks`, `outputs`, `notes` and `limit_hit` say how it went."""
+    """One submission's run. Afterwards `marks`, `outputs`, `notes`, `lacking` and `limit_hit` say how it went."""
 
     def __init__(
         self, plan: Plan, rebuilt: Rebuilt, launcher: Launcher, files: dict[str, bytes], timeout: float
     ) -> None:
         self.plan, self.rebuilt, self.launcher, self.files = plan, rebuilt, launcher, files
         self.limits = replace(launcher.sandbox.limits, timeout=timeout)
-        self.dependencies = Dependencies(rebuilt.steps)
+        self.steps = [step for step in rebuilt.steps if step.is_code and not step.parked]
+        self.tests = {i: plan.tests[s.slot.grade_id] for i, s in enumerate(self.steps) if s.slot and s.role == "test"}
+        self.asked = {index: _asked(index, test) for index, test in self.tests.items()}
+        self.rule = Rule([_as_cell(step) for step in self.steps], list(self.asked.values()))
         self.workspace = Workspace(launcher, files, timeout)
         self.marks: dict[str, AutoMark] = {}
         self.outputs: dict[Step, list[dict]] = {}
-        self.notes: list[str] = []
+        self.notes = self.rule.notes
+        self.lacking: set[str] = set()  # packages for want of which a test failed
         self.limit_hit = False
         self._history: History = {}
-        self._earlier: list[tuple[set[str], bool]] = []
+        self._stopped: History = {}
         self._retried_seconds = 0.0
 
     def run(self) -> None:
-        tested = {name for test in self.plan.tests.values() for name in _reads(test)}
-        essential = set(self.dependencies.of(tested))
-        # A display-only cell runs only if one of the student's cells, or a test, uses something that it defines.
-        wanted = set(self.dependencies.of(tested | names_read(self.dependencies.theirs)))
-        for step in self.dependencies.steps:
-            if step.role == "test":
-                self._mark(step)
-            elif step.role == "display" and step not in wanted:
-                continue
-            elif step.answer or step.role == "setup" or step in essential or not self._scratch_time_is_up():
+        for index, step in enumerate(self.steps):
+            if index in self.tests:
+                self._mark(step, self.tests[index], self.asked[index])
+            elif step.answer or self.rule.runs(index, self.workspace.spent / self.limits.timeout):
                 self._cell(step)
+            elif step.students:
+                self._note("Some added cells were not run, because earlier cells had used up the time for them.")
 
-    def _scratch_time_is_up(self) -> bool:
-        note = "Some added cells were not run, because earlier cells had used up the time for them."
-        up = self.workspace.spent > SCRATCH_TIMEOUTS * self.limits.timeout
-        if up and note not in self.notes:
+    def _note(self, note: str) -> None:
+        if note not in self.notes and len(self.notes) < _MOST_NOTES:
             self.notes.append(note)
-        return up
 
-    def _overtime(self) -> StoppedError | None:
-        if self.workspace.spent + self._retried_seconds <= self.limits.submission_seconds:
+    def _overtime(self, more: float = 0) -> StoppedError | None:
+        if self.workspace.spent + self._retried_seconds + more <= self.limits.submission_seconds:
             return None
         cause = f"was not reached within the limit of {self.limits.submission_seconds:g} seconds a submission"
         return StoppedError(cause, "timeout")
 
     def _cell(self, step: Step) -> None:
-        ran = self._history[step] = self._overtime() or _attempt(self.workspace, step)
+        ran = self._history[step.source] = self._overtime() or _attempt(self.workspace, step.source, step.role)
         if isinstance(ran, Ran):
             self.outputs[step] = ran.outputs
-            if ran.failure and ran.failure.error == "ModuleNotFoundError" and len(self.notes) < 20:
-                self.notes.append(
-                    f"An import failed on the grader's machine, and was passed over: {ran.failure.message}."
+            for package in ran.lacking:
+                self._note(
+                    f"An import failed on the grader's machine, and was passed over: No module named {package!r}."
                 )
             return
         self.limit_hit |= ran.limit
         self.outputs[step] = [error_output("Stopped", f"This cell {ran.cause}.")]
-        if not step.answer and len(self.notes) < 20:
-            start = step.source.strip().splitlines()[0][:40].replace("`", "'")
-            self.notes.append(f"The cell that begins `{start}` {ran.cause}, and was left out.")
+        start = step.source.strip().splitlines()[0][:40].replace("`", "'")
+        self._note(f"The cell that begins `{start}` {ran.cause}, and was left out.")
 
-    def _mark(self, step: Step) -> None:
-        assert step.slot is not None
-        test = self.plan.tests[step.slot.grade_id]
-        if overtime := self._overtime():
-            tried = _stopped(overtime, "This exercise")
-        else:
-            tried = self._examine(test, self.workspace, self._history)
-            if not tried.found.passed:
-                tried = self._second_look(step, test, tried)
-        finding = tried.found
-        self.limit_hit |= tried.limit
-        self._earlier.append(({demand.visible.target for demand in test.demands}, finding.passed))
-        self.marks[test.name] = AutoMark(
-            **vars(finding), points=tried.points, max_points=test.points, cell=step.slot.grade_id, answer=test.answer
-        )
+    def _mark(self, step: Step, test: Test, asked: Asked) -> None:
+        in_order = partial(self._examine, test, self.workspace, self._history)
+        mark = self.rule.settle(asked, in_order, partial(self._alone, test, asked), ran=True)
+        if mark.outcome == "not_attempted" and (answer := self.rebuilt.answers.get(test.answer or "")) and answer.later:
+            mark = replace(mark, happened=CAME_LATER)
+        self.marks[test.name] = mark
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
-        self.outputs[step] = [passed if finding.passed else error_output("AssertionError", finding.hint)]
+        self.outputs[step] = [passed if mark.passed else error_output("AssertionError", mark.hint)]
 
-    def _second_look(self, step: Step, test: Test, first: _Try) -> _Try:
-        """Try a failed test again in a new process that runs only the cells that it depends on.
-
-        Other cells can then not be what broke it. An earlier answer that has already lost its own points is
-        borrowed from the reference, so that one fault is paid for once.
-        """
-        targets = {demand.visible.target for demand in test.demands}
-        earlier = lendable(self._earlier, targets) & self.plan.template.answers.keys()
-        cells = self.dependencies.of(_reads(test), step, leaving=earlier)
-        borrowed = sorted(earlier & names_read(cell for cell in cells if cell.students))
-        outcome = first.found.outcome
-        suspect = outcome == "error" or (outcome == "wrong" and not self.dependencies.all_tidy())
-        if not (borrowed or suspect):
-            return first
-        slots = self.plan.template.slots
-        last = max((self.plan.template.answers[name] for name in borrowed), default=-1)
-        loan = Loan(borrowed, [slot.solved for slot in slots[: last + 1] if slot.role in ("setup", "answer")])
-        before = self.dependencies.steps[: self.dependencies.steps.index(step)]
-        setup = [cell for cell in self.dependencies.setup if cell in before]
-        others = [cell for cell in cells if cell.answer not in targets]
-        # The set-up runs again before the answer, in case a cell that it needs has rebound something like `np`.
-        order = [*setup, *others, *(setup if others else []), *(c for c in cells if c.answer in targets)]
+    def _alone(self, test: Test, asked: Asked, version: Version) -> AutoMark:
+        """Try a version in a new process, where nothing else in the notebook can be what breaks it."""
+        template, notebook = self.plan.template, self.rule.notebook
+        lent = [name for name in version.lent if name in template.answers]
+        last = max((template.answers[name] for name in lent), default=-1)
+        loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
+        sources = [(self.steps[index].source, "setup") for index in notebook.setup(asked)]
+        sources += [(notebook[place].source, "own") for place in version.places]
+        history: History = {}
         with contextlib.closing(Workspace(self.launcher, self.files, self.limits.timeout, loan)) as workspace:
-            stopped = {c: ran for c in order if isinstance(ran := self._history.get(c), StoppedError)}
-            hung = {c: ran for c, ran in stopped.items() if ran.outcome == "timeout" and not borrowed}
-            history: History = {cell: hung.get(cell) or _attempt(workspace, cell) for cell in order}
-            second = self._examine(test, workspace, history)
+            for source, role in sources:
+                known = self._overtime(workspace.spent) or (None if lent else self._stopped.get(source))
+                ran = history[source] = known or _attempt(workspace, source, role)
+                if isinstance(ran, StoppedError):
+                    self._stopped[source] = ran
+            mark = self._examine(test, workspace, history)
             self._retried_seconds += workspace.spent
-        if borrowed:
-            if not (second.found.passed or second.limit or self.dependencies.all_tidy()):
-                second = self._in_place(test, loan, second)
-            names = ", ".join(f"`{name}`" for name in borrowed)
-            self.notes.append(f"`{test.name}` was marked with a correct {names}, so that one fault costs once.")
-        elif second.found.passed:
-            self.notes.append(
-                f"`{test.name}` fails in the notebook's order, but passes on its own, and got its points."
-            )
-        return second if borrowed or second.found.passed or second.found.misconception else first
+        if lent and mark.outcome in ("wrong", "error") and not notebook.runs_like(replace(version, lent=()), asked):
+            # Reading the code does not find every statement that an answer needs, so the whole notebook borrows too.
+            with self.workspace.borrowing(loan):
+                whole = self._examine(test, self.workspace, self._history)
+            return max(mark, whole, key=lambda one: (one.points, one.passed, one.outcome == "wrong"))
+        return mark
 
-    def _in_place(self, test: Test, loan: Loan, alone: _Try) -> _Try:
-        """Try the loan in the whole notebook too: reading the code does not find every cell that an answer needs."""
-        with self.workspace.borrowing(loan):
-            whole = self._examine(test, self.workspace, self._history)
-        return max(alone, whole, key=lambda f: (f.points, f.found.passed, f.found.outcome == "wrong"))
-
-    def _examine(self, test: Test, workspace: Workspace, history: History) -> _Try:
+    def _examine(self, test: Test, workspace: Workspace, history: History) -> AutoMark:
+        finding, points = PASSED, test.points
         try:
-            tried = _Try(PASSED, test.points)
+            if overtime := self._overtime():
+                raise overtime
             if test.plain:
-                tried = self._plain(test, workspace.run(test.plain))
+                finding, points = self._plain(test, workspace.run(test.plain))
             for demand in test.demands:
-                if not (found := self._demand(demand, workspace, history)).found.passed:
-                    return found
-            return tried
+                if not (found := self._demand(demand, workspace, history, test)).passed:
+                    finding, points = found, 0
+                    break
         except StoppedError as error:
             workspace.close()
-            return _stopped(error, "Your code")
+            finding, points = self._stop(error, "Your code"), 0
+        if finding.outcome == "error" and history is not self._history:
+            finding = self._with_cause(finding, history)
+        if finding.outcome == "error" and (package := re.search(r"No module named '(\w+)", finding.happened)):
+            self.lacking.add(package[1])
+        return AutoMark(**vars(finding), points=points, max_points=test.points, cell=test.cell, answer=test.answer)
 
-    def _demand(self, demand: Demand, workspace: Workspace, history: History) -> _Try:
+    def _with_cause(self, finding: Finding, needed: History) -> Finding:
+        """An error may only follow from that of a statement which the answer needs."""
+        for source, ran in needed.items():
+            if isinstance(ran, Ran) and ran.lacking:
+                self.lacking.add(ran.lacking[0])
+                happened = f"It needs the package `{ran.lacking[0]}`, which the grader does not have."
+                return Finding("error", happened, "Use the packages that the notebook imports, or ask your instructor.")
+            if isinstance(ran, StoppedError) and "NameError" in finding.happened:
+                start = source.lstrip("#\n").partition("\n")[0][:40].replace("`", "'")
+                return self._stop(ran, f"It needs the line `{start}`, which")
+        return finding
+
+    def _demand(self, demand: Demand, workspace: Workspace, history: History, test: Test) -> Finding:
         for check in (demand.visible, demand.hidden):
             trial = workspace.session.trial(demand.candidate, check, workspace.timeout)
             if trial is None:
-                return self._undefined(check.target, history)
+                return self._undefined(check.target, history, test)
             finding = assess(check, trial, hidden=check is demand.hidden)
             if not finding.passed:
                 break
-        return _Try(finding)
+        return finding
 
-    def _undefined(self, name: str, history: History) -> _Try:
-        """Why the cells that should have defined `name` did not."""
-        answer = self.rebuilt.answers.get(name)
-        for step, ran in reversed(history.items()):
-            if step.students and (step.answer == name or name in analyse(step.source).defines):
+    def _undefined(self, name: str, history: History, test: Test) -> Finding:
+        """Why the code that should have defined `name` did not."""
+        answer = self.rebuilt.answers.get(test.answer or "")
+        own = {step.source for step in self.steps if step.students and step.answer and step.answer == test.answer}
+        for source, ran in reversed(history.items()):
+            if source in own or name in analyse(source).defines:
                 if isinstance(ran, StoppedError):
-                    return _stopped(ran, "The answer's cell")
+                    return self._stop(ran, "The answer's cell")
                 if (failure := ran.failure) and failure.error != "NotImplementedError":
                     where = f" at line {failure.line}" if failure.line else ""
                     happened = f"The answer's cell raised {failure.error}{where}: {failure.message.rstrip('.')}."
-                    return _Try(Finding("error", happened, f"So `{name}` was never defined."))
+                    return Finding("error", happened, f"So `{name}` was never defined.")
         if answer and answer.attempted and not analyse(answer.text).empty:
-            return _Try(Finding("error", f"Nothing called `{name}` is defined.", "Keep the name that was given."))
-        return _Try(NOT_ATTEMPTED)
+            return Finding("error", f"Nothing called `{name}` is defined.", "Keep the name that was given.")
+        return NOT_ATTEMPTED
 
-    def _plain(self, test: Test, ran: Ran) -> _Try:
+    def _plain(self, test: Test, ran: Ran) -> tuple[Finding, float]:
         """An instructor's own test code. Its messages may hold hidden cases, so none is passed on."""
         if ran.failure:
             answer = self.rebuilt.answers.get(test.answer or "")
             if ran.failure.error == "NotImplementedError" or (answer and not answer.attempted):
-                return _Try(NOT_ATTEMPTED)
+                return NOT_ATTEMPTED, 0
             if ran.failure.error != "AssertionError":
-                return _Try(Finding("error", f"The instructor's test stopped with {ran.failure.error}."))
+                return Finding("error", f"The instructor's test stopped with {ran.failure.error}."), 0
         # As in nbgrader, a cell that ends in a number gives that many points.
         points = test.points if ran.number is None or ran.truth else min(max(ran.number, 0), test.points)
         if ran.failure or ran.truth is False or points < test.points:
-            return _Try(Finding("wrong", "The instructor's test did not pass."), 0 if ran.failure else points)
-        return _Try(PASSED, points)
+            return Finding("wrong", "The instructor's test did not pass."), 0 if ran.failure else points
+        return PASSED, points
+
+    def _stop(self, error: StoppedError, subject: str) -> Finding:
+        self.limit_hit |= error.limit
+        if error.outcome == "timeout":
+            return Finding("timeout", f"{subject} {error.cause}.", TOO_SLOW)
+        return Finding("error", f"{subject} {error.cause}.")
 
 
-def _attempt(workspace: Workspace, step: Step) -> Ran | StoppedError:
-    first = step.role == "setup" and not workspace.history
+def _attempt(workspace: Workspace, source: str, role: str) -> Ran | StoppedError:
+    first = role == "setup" and not workspace.history
     try:
-        ran = workspace.run(step.source, trusted=first)
+        ran = workspace.run(source, trusted=first)
     except StoppedError as error:
         if first:
             raise RuntimeError(f"the set-up cell {error.cause}") from error
@@ -217,11 +202,13 @@ def _attempt(workspace: Workspace, step: Step) -> Ran | StoppedError:
     return ran
 
 
-def _stopped(error: StoppedError, subject: str) -> _Try:
-    if error.outcome == "timeout":
-        return _Try(Finding("timeout", f"{subject} {error.cause}.", _LOOP_ADVICE), limit=True)
-    return _Try(Finding("error", f"{subject} {error.cause}."), limit=error.limit)
+def _as_cell(step: Step) -> Cell:
+    match step.role:
+        case "setup" | "display" | "test" as role:
+            return Cell(step.source, role)
+    return Cell(step.source, "own")
 
 
-def _reads(test: Test) -> set[str]:
-    return {name for code in (test.plain, *(d.candidate for d in test.demands)) for name in analyse(code).reads}
+def _asked(cell: int, test: Test) -> Asked:
+    reads = {name for code in (test.plain, *(d.candidate for d in test.demands)) for name in analyse(code).reads}
+    return Asked(test.name, cell, frozenset(demand.visible.target for demand in test.demands), frozenset(reads))

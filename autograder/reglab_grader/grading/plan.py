@@ -16,6 +16,8 @@ from reglab.checking.spec import Check
 from reglab.files import CHECKS, FOLDER
 from reglab_grader.cells import exercise_name, marking, named_call
 from reglab_grader.course import Course
+from reglab_grader.grading.verdict import Question, questions_in
+from reglab_grader.intake.editions import editions
 from reglab_grader.intake.template import Slot, Template
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.exercise import blamed_on
@@ -41,6 +43,7 @@ class Test:
     demands: list[Demand]
     plain: str
     answer: str | None
+    cell: str
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,15 @@ class Plan:
     @property
     def max_score(self) -> float:
         return sum(test.points for test in self.tests.values())
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        tested = {test.cell: test.answer for test in self.tests.values()}
+        return questions_in([slot.cell for slot in self.template.slots], tested)
+
+    @property
+    def written_points(self) -> float:
+        return sum(question.points for question in self.questions if question.role != "test")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -76,6 +88,7 @@ def _template(filename: str, notebooks: Stages) -> Template:
 def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, hints: bool = True) -> Plan:
     """Without `hints` no mistake is run, which serves for the points and the fingerprint but not for grading."""
     template = _template(course.source(assignment).name, notebooks or stages(course, assignment))
+    template = replace(template, editions=editions(course, assignment))
     catalogue = Catalogue(course.exercise_folders)
     tests: dict[str, Test] = {}
     answer = None
@@ -86,6 +99,8 @@ def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, 
                 answer = slot.grade_id
             elif slot.role == "test":
                 test = _test(slot, answer, catalogue, course.secret, hints)
+                if test.demands and (place := template.answers.get(test.demands[0].visible.target)) is not None:
+                    test = replace(test, answer=template.slots[place].grade_id)
                 taken = any(other.name == test.name for other in tests.values())
                 tests[slot.grade_id] = replace(test, name=slot.grade_id) if taken else test
     return Plan(assignment, template, tests, support_files(course, assignment))
@@ -109,7 +124,7 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hin
     try:
         body = ast.parse(slot.solved).body
     except SyntaxError:
-        return Test(slot.grade_id, points, [], slot.solved, answer)
+        return Test(slot.grade_id, points, [], slot.solved, answer, slot.grade_id)
     demands, rest = [], []
     for statement in body:
         if call := named_call(statement, "grade"):
@@ -122,9 +137,9 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hin
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:
-        return Test(slot.grade_id, points, [], "\n".join(rest), answer)
+        return Test(slot.grade_id, points, [], "\n".join(rest), answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
-    return Test(name, points, demands, "\n".join(rest), demands[0].visible.target)
+    return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)
 
 
 def _code(variant: Callable[..., Any]) -> str:

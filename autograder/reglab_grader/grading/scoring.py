@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from reglab_grader.cells import read_source
 from reglab_grader.course import Course
 from reglab_grader.errors import UnreadableError, UserError
 from reglab_grader.grading.plan import make_plan
@@ -10,8 +9,8 @@ from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.grading.submission import grade_submission, grader_error, proven
 from reglab_grader.grading.verdict import Verdict
 from reglab_grader.intake.choosing import notebooks_in
+from reglab_grader.intake.editions import outline
 from reglab_grader.intake.files import Submission, read_submission
-from reglab_grader.intake.template import Slot, Template
 
 
 def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None = None) -> Verdict:
@@ -35,8 +34,7 @@ def _recognise(course: Course, submission: Submission, sandbox: Sandbox) -> str:
     notebooks, _ = notebooks_in(submission, sandbox.limits.notebook_mb)
     affinities = {}
     for assignment in course.assignments():
-        cells = read_source(course.source(assignment)).cells
-        template = Template("", {}, [Slot(cell, cell.source, cell.source) for cell in cells])
+        template = outline(course, assignment)
         affinities[assignment] = [template.affinity(cells) for cells in notebooks.values()]
     best = {
         max(affinities, key=lambda a: affinities[a][i])

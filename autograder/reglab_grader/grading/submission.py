@@ -36,6 +36,8 @@ def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Ve
             _blank(plan, submission, "graded"),
             exercises=judge.marks,
             answers=rebuilt.answers,
+            questions=plan.questions,
+            lacking=sorted(judge.lacking) if any(m.outcome == "error" for m in judge.marks.values()) else [],
             notes=rebuilt.notes + judge.notes,
             limits_hit=asdict(sandbox.limits) if judge.limit_hit else {},
             confined=not sandbox.gaps,

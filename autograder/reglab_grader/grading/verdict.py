@@ -1,12 +1,36 @@
 """What the machine found for one submission."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reglab.checking.assess import Finding
-from reglab_grader.intake.rebuild import Answer
+from reglab_grader.cells import Cell, grade_id, marking, role
+from reglab_grader.intake.answers import WHOLE, Answer
 
 Status = Literal["graded", "unreadable", "grader_error"]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A cell that takes points or a comment. `answer` is the grade id of the answer that a person would be marking."""
+
+    grade_id: str
+    cell_id: str
+    role: str
+    points: float
+    answer: str
+
+
+def questions_in(cells: Iterable[Cell], tested: Mapping[str, str | None]) -> list[Question]:
+    """`tested` gives the answer that each test is of, by grade id."""
+    found = []
+    for cell in cells:
+        if (kind := role(cell)) in ("answer", "written", "test", "task"):
+            answer = grade_id(cell) if kind in ("answer", "written") else tested.get(grade_id(cell)) or WHOLE
+            points = 0 if kind == "answer" else float(marking(cell)["points"])
+            found.append(Question(grade_id(cell), cell.get("id", ""), kind, points, answer))
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +41,10 @@ class AutoMark(Finding):
     max_points: float
     cell: str
     answer: str | None = None
+
+    @property
+    def share(self) -> float:
+        return self.points / self.max_points if self.max_points else float(self.passed)
 
 
 @dataclass(frozen=True)
@@ -29,14 +57,13 @@ class Verdict:
     max_score: float
     exercises: dict[str, AutoMark] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)  # as they were when it was graded
     notes: list[str] = field(default_factory=list)
     digest: str = ""  # of the submitted files
     fingerprint: str = ""  # of the tests
     limits_hit: dict[str, float] = field(default_factory=dict)  # the limits in force, if any was reached
     confined: bool = True
-    last_score: float | None = None  # the score before this one, however many failures lie between
-    changed: list[str] = field(default_factory=list)  # answers that a resubmission changed
-    changes_flagged: bool = True  # whether the gradebook has been asked to have their marks looked at again
+    lacking: list[str] = field(default_factory=list)  # packages for want of which a test failed
     notebook: str | None = field(default=None, compare=False, repr=False)  # as it ran, on its way to autograded/
 
     @property

@@ -2,20 +2,23 @@
 
 import contextlib
 import hashlib
-import shutil
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from reglab_grader.course import Course
+from reglab_grader.intake.choosing import fits
 from reglab_grader.intake.downloads import Download
-from reglab_grader.intake.files import BOOKKEEPING, EXCHANGE_FILES, MAX_FILES, ZIP_ERRORS
+from reglab_grader.intake.files import BOOKKEEPING, EXCHANGE_FILES, MAX_FILES, ZIP_ERRORS, Submission, read_submission
 from reglab_grader.intake.receipts import Receipt, read_receipt, write_receipt
-from reglab_grader.intake.times import TIMESTAMP, read_time, stamped, timestamp_text
+from reglab_grader.intake.template import Template
+from reglab_grader.intake.times import TIMESTAMP, read_time, time_of, timestamp_text
 from reglab_grader.platforms import platforms
 from reglab_grader.platforms._base import Attempt, Entry, Platform
 from reglab_grader.platforms._roster import Directory, Person, Roster, folder_name, unused_id
-from reglab_grader.storage import write_atomically
+from reglab_grader.storage import staged, write_atomically
+
+_SAMPLE = 20  # submissions, from which to tell which assignment a download is
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Collection:
     """What is being collected, with the course's clock and today's due date."""
 
     assignment: str
+    template: Template
     zone: tzinfo
     due: datetime | None
 
@@ -77,7 +81,7 @@ def stamp_from_sheets(course: Course, roster: Roster, assignments: list[str], zo
             with contextlib.suppress(KeyError, ValueError):
                 time = read_time(times[read_receipt(folder).key], zone)
                 # A sheet from before a resubmission still shows the earlier attempt's time.
-                if time not in map(_time, course.folder("attempts", student, assignment).glob("*/")):
+                if time not in map(time_of, course.folder("attempts", student, assignment).glob("*/")):
                     write_atomically(folder / TIMESTAMP, timestamp_text(time))
 
 
@@ -86,32 +90,50 @@ def _store(
 ) -> None:
     """The newest attempt goes to submitted/, and every other to attempts/. Nothing is ever deleted."""
     folder, earlier = (course.folder(stage, student, collection.assignment) for stage in ("submitted", "attempts"))
-    existed, changed = folder.is_dir(), False
+    existed, changed, megabytes = folder.is_dir(), False, course.limits.notebook_mb
+
+    def holds_it(path: Path) -> bool:
+        return bool(fits(collection.template, read_submission(student, path, megabytes), megabytes))
+
     for attempt in attempts:
-        staging = course.state / "incoming"
-        shutil.rmtree(staging, ignore_errors=True)
-        receipt = _unpack(attempt, staging, collection, platform, course.limits.notebook_mb)
-        if receipt.refusal:
-            done.refused[student] = receipt.refusal
-        current = read_receipt(folder)
-        seen = {read_receipt(path).digest for path in earlier.glob("*/")}
-        ours, theirs = _time(staging), _time(folder)
-        # A time or a file number shows an older download, collected again. Otherwise the last collected wins.
-        if receipt.digest == current.digest or (receipt.digest in seen and (ours or platform.is_dated(attempt))):
-            continue
-        place = earlier / str(1 + max((int(p.name) for p in earlier.glob("*/") if p.name.isdigit()), default=0))
-        if folder.is_dir():
-            earlier.mkdir(parents=True, exist_ok=True)
-            if (ours and theirs and ours < theirs) or not (attempt.files or receipt.refusal):
-                staging.rename(place)
+        with staged(folder) as staging:
+            receipt = _unpack(attempt, staging, collection, platform, megabytes)
+            if receipt.refusal:
+                done.refused[student] = receipt.refusal
+            if receipt.digest == read_receipt(folder).digest:
                 continue
-            folder.rename(place)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        staging.rename(folder)
-        changed = True
-    shutil.rmtree(course.state / "incoming", ignore_errors=True)
+            seen = {read_receipt(path).digest: path for path in earlier.glob("*/")}
+            ours, theirs = time_of(staging), time_of(folder)
+            # A time or a file number shows an older download, collected again. Otherwise the last collected wins.
+            again = receipt.digest in seen and bool(ours or platform.is_dated(attempt))
+            older = bool(ours and theirs and ours < theirs) or not (attempt.files or receipt.refusal)
+            # Whatever the times, a download's last word on a student replaces files that are not this assignment's.
+            restores = (again or older) and attempt is attempts[-1] and not holds_it(folder) and holds_it(staging)
+            if again and not restores:
+                continue
+            place = earlier / str(1 + max((int(p.name) for p in earlier.glob("*/") if p.name.isdigit()), default=0))
+            if folder.is_dir():
+                earlier.mkdir(parents=True, exist_ok=True)
+                if older and not restores:
+                    staging.rename(place)
+                    continue
+                folder.rename(place)
+            (seen[receipt.digest] if again else staging).rename(folder)
+            changed = True
     if attempts:
         (done.unchanged if not changed else done.replaced if existed else done.new).append(student)
+
+
+def misfits(download: Download, template: Template, megabytes: float) -> list[Submission]:
+    """Some of a download's submissions, if most of those with a notebook have only another assignment's."""
+    sample = []
+    for attempt in download.attempts[:: max(len(download.attempts) // _SAMPLE, 1)]:
+        if sum(entry.size for entry in attempt.files.values()) <= megabytes * 2**20:
+            with contextlib.suppress(*ZIP_ERRORS):
+                submission = Submission(attempt.label, {name: _read(entry) for name, entry in attempt.files.items()})
+                found = fits(template, submission, megabytes)
+                sample += [] if found is None else [None if found else submission]
+    return list(filter(None, sample)) if sample.count(None) * 2 < len(sample) else []
 
 
 def _unpack(attempt: Attempt, folder: Path, collection: Collection, platform: Platform, megabytes: float) -> Receipt:
@@ -164,10 +186,3 @@ def _file_name(part: str) -> str:
 def _read(entry: Entry) -> bytes:
     with entry.open() as stream:
         return stream.read(entry.size)
-
-
-def _time(folder: Path) -> datetime | None:
-    try:
-        return stamped(folder)
-    except (OSError, ValueError):
-        return None

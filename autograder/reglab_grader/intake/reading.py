@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from reglab.cell_code import is_as_released
 from reglab_grader.errors import UnreadableError
 
 MAX_CELLS = 2000
@@ -21,6 +22,7 @@ class SubmittedCell:
     grade_id: str = ""
     id: str = ""
     is_answer: bool = False
+    as_released: bool = False
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
@@ -71,6 +73,7 @@ def _cell(raw: dict[str, Any]) -> SubmittedCell:
         is_code=raw.get("cell_type", "code") == "code",
         grade_id=_get(marking, "grade_id", str),
         id=_get(raw, "id", str) or _get(metadata, "id", str),  # Colab keeps the id in the metadata
+        as_released=is_as_released(raw),
         is_answer=marking.get("solution") is True,
         attachments={name: bundle for name, bundle in attachments.items() if bundle},
     )

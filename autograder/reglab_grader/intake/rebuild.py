@@ -5,26 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from reglab.cell_code import analyse
 from reglab_grader.intake.additions import additions
+from reglab_grader.intake.answers import WHOLE, Answer, digest_of
 from reglab_grader.intake.reading import SubmittedCell
 from reglab_grader.intake.template import Slot, Template
 
 MAX_SPLIT = 6
-_ANSWER_KEPT = 20_000
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What the student put in an answer cell. `unsure` means that a person should see if more was meant."""
-
-    text: str
-    attempted: bool
-    written: bool = False
-    unsure: bool = False
-
-    @property
-    def plainly_blank(self) -> bool:
-        """Whether it can be given no points without a person looking."""
-        return not self.attempted and not self.unsure
+CAME_LATER = "This was added to the assignment after your copy was released."
 
 
 @dataclass(eq=False)
@@ -63,6 +49,7 @@ class _Rebuilder:
         self.added: dict[int, list[SubmittedCell]] = {place: [] for place in range(-1, len(self.slots))}
         self.answers: dict[str, Answer] = {}
         self.notes: list[str] = []
+        self.tested_an_attempt: dict[int, bool] = {}
 
     def rebuild(self, cells: list[SubmittedCell]) -> Rebuilt:
         self.sort(self.rejoined([cell for cell in cells if cell.source.strip() or cell.grade_id]))
@@ -74,6 +61,9 @@ class _Rebuilder:
             steps += [*body, *map(_added, self.added[place])]
         self.settle_blank_answers(steps)
         self.note_restored()
+        theirs = [step for step in steps if step.students]
+        pictures = {f"{n}/{name}": data for n, step in enumerate(theirs) for name, data in step.attachments.items()}
+        self.answers[WHOLE] = Answer("", True, digest_of("\n\n".join(step.source for step in theirs), pictures))
         return Rebuilt(steps, self.answers, self.notes)
 
     def rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
@@ -111,13 +101,18 @@ class _Rebuilder:
             ):
                 place = defined[0]
                 self.notes.append(f"Recovered the answer `{self.slots[place].grade_id}` by its name.")
-            if place is None:
-                self.added[anchor].append(cell)
+            if place is None or self.is_past_its_test(place):
+                # What an earlier edition had, and this one has not, is not the student's.
+                if not self.template.is_untouched(None, cell) or (cell.is_code and not cell.grade_id):
+                    self.added[anchor].append(cell)
                 continue
             anchor, slot = place, self.slots[place]
             self.own[place].append(cell)
-            if slot.role not in ("answer", "written") and not slot.is_untouched(cell.source):
-                extra = _extra(cell, slot)
+            if slot.role == "test" and len(self.own[place]) == 1:
+                answers = (p for p in self.template.answers.values() if self.test_of(p) == place)
+                self.tested_an_attempt |= {p: bool(self.attempts(p)) for p in answers}
+            if slot.role not in ("answer", "written") and not self.template.is_untouched(slot, cell):
+                extra = _extra(cell, slot, self.template.released_lines)
                 if extra.source.strip():
                     self.added[place].append(extra)
 
@@ -130,13 +125,29 @@ class _Rebuilder:
         """Whether an unmarked definition is the answer: it is the first, or that answer's test still follows."""
         if not self.attempts(place):
             return True
-        test = next((p for p in range(place, len(self.slots)) if self.slots[p].role == "test"), -1)
+        test = self.test_of(place)
         later = cells[next(index for index, other in enumerate(cells) if other is cell) :]
         return any(self.template.place_of(other) == test for other in later)
 
+    def test_of(self, place: int) -> int:
+        return next((p for p in range(place, len(self.slots)) if self.slots[p].role == "test"), -1)
+
+    def is_past_its_test(self, place: int) -> bool:
+        """Whether another copy of this answer would stand below the test, where it does not replace the first."""
+        test = self.test_of(place) if self.slots[place].role == "answer" else -1
+        return test >= 0 and bool(self.own[test]) and self.tested_an_attempt.get(place, False)
+
+    def came_later(self, place: int) -> bool:
+        """Whether the student's copy is an edition that lacked this cell. They would hardly delete its test too."""
+        test = self.test_of(place) if self.slots[place].role == "answer" else -1
+        gone = not self.own[place] and (
+            test < 0 or not self.own[test] or not self.template.came_later(self.slots[test])
+        )
+        return gone and self.template.came_later(self.slots[place])
+
     def attempts(self, place: int) -> list[SubmittedCell]:
         slot = self.slots[place]
-        return [cell for cell in self.own[place] if cell.source.strip() and not slot.is_untouched(cell.source)]
+        return [cell for cell in self.own[place] if cell.source.strip() and not self.template.is_untouched(slot, cell)]
 
     def recover_code(self, name: str, place: int) -> None:
         """Where an answer's own cell lacks it, take it from any other cell that defines it, code before text."""
@@ -146,7 +157,7 @@ class _Rebuilder:
             (c, group) for group in self.added.values() for c in group if place in self.answers_defined(_unfenced(c))
         ]
         for cell, group in sorted(found, key=lambda pair: not pair[0].is_code)[:1]:
-            if not self.slots[place].is_untouched(cell.source):
+            if not self.template.is_untouched(self.slots[place], cell):
                 group.remove(cell)
                 self.own[place].append(cell)
                 self.notes.append(f"Recovered the answer `{name}` by its name.")
@@ -159,7 +170,7 @@ class _Rebuilder:
         return [Step(slot.cell["source"], slot.is_code, slot)]
 
     def code_answer(self, place: int, slot: Slot) -> list[Step]:
-        name, pieces = slot.grade_id, self.attempts(place)
+        name, pieces = slot.target, self.attempts(place)
         if len(self.own[place]) > 1:
             self.notes.append(f"The answer `{name}` is in {len(self.own[place])} cells, which were run in order.")
         # Text beside working code is an old attempt put aside; text alone is the answer in the wrong kind of cell.
@@ -167,16 +178,16 @@ class _Rebuilder:
             if not all(c.is_code for c in pieces):
                 self.notes.append(f"Ran the answer `{name}` as code, though its cell was text.")
             pieces = [replace(_unfenced(cell), is_code=True) for cell in pieces]
-        steps = [Step(c.source, c.is_code, answer=name, students=True) for c in pieces]
-        steps = steps or [Step(slot.released, True, answer=name)]
+        steps = [Step(c.source, c.is_code, answer=slot.grade_id, students=True) for c in pieces]
+        steps = steps or [Step(slot.released, True, answer=slot.grade_id)]
         holders = [step for step in steps if step.is_code and name in analyse(step.source).binds]
         (holders or [step for step in steps if step.is_code])[-1].slot = slot
-        self.answers[name] = Answer("\n\n".join(c.source for c in pieces)[:_ANSWER_KEPT], bool(pieces))
+        self.answers[slot.grade_id] = Answer.of("\n\n".join(c.source for c in pieces), later=self.came_later(place))
         return steps
 
     def written_answer(self, place: int, slot: Slot) -> Step:
         pieces, unsure = self.attempts(place), False
-        if not pieces:
+        if not pieces and not self.came_later(place):
             # With no cell of its own, the answer is whatever was written between the cells on either side.
             before = max((p for p in range(place) if self.own[p]), default=-1)
             groups = [self.added[p] for p in (before, place)]
@@ -189,8 +200,9 @@ class _Rebuilder:
                 doubt = "; check that it is the whole answer" if unsure else ""
                 self.notes.append(f"Recovered the written answer `{slot.grade_id}` by its position{doubt}.")
         text = "\n\n".join(dict.fromkeys(cell.source for cell in pieces))
-        self.answers[slot.grade_id] = Answer(text[:_ANSWER_KEPT], bool(pieces), written=True, unsure=unsure)
         attachments = {name: data for cell in pieces for name, data in cell.attachments.items()}
+        later = self.came_later(place)
+        self.answers[slot.grade_id] = Answer.of(text, attachments, written=True, unsure=unsure, later=later)
         return Step(text or slot.released, slot.is_code, slot, slot.grade_id, bool(pieces), attachments=attachments)
 
     def settle_blank_answers(self, steps: list[Step]) -> None:
@@ -199,25 +211,31 @@ class _Rebuilder:
         for step in steps:
             if step.answer is None or step.students:
                 continue
+            assert step.slot is not None
+            if self.answers[step.answer].later:
+                self.notes.append(f"`{step.answer}` was added to the assignment after this copy was released.")
             if step.role == "written":
-                if any(not other.is_code and other.answer is None for other in theirs):
-                    self.answers[step.answer] = replace(self.answers[step.answer], unsure=True)
+                texts = [other.source for other in theirs if not other.is_code and other.answer is None]
+                if texts and not self.answers[step.answer].later:
+                    # A mark then rests on that text, and must not outlive it.
+                    digest = digest_of("\n\n".join(texts), {})
+                    self.answers[step.answer] = replace(self.answers[step.answer], unsure=True, digest=digest)
                     self.notes.append(f"`{step.answer}` is blank, but other text was added; check if it is there.")
                 continue
-            holders = [other for other in theirs if other.is_code and step.answer in analyse(other.source).defines]
+            holders = [other for other in theirs if other.is_code and step.slot.target in analyse(other.source).defines]
             if holders:
                 step.parked = True
-                self.answers[step.answer] = Answer(holders[-1].source[:_ANSWER_KEPT], True)
-            elif not self.own[self.template.answers[step.answer]]:
+                self.answers[step.answer] = Answer.of(holders[-1].source)
+            elif not self.own[self.slots.index(step.slot)] and not self.answers[step.answer].later:
                 self.notes.append(f"The answer cell `{step.answer}` was deleted.")
 
     def note_restored(self) -> None:
         for kind, word in (("test", "test"), ("setup", "set-up")):
             copies = [(slot, own) for slot, own in zip(self.slots, self.own, strict=True) if slot.role == kind]
             counts = {
-                "Restored {} deleted {}.": sum(not own for _, own in copies),
+                "Restored {} deleted {}.": sum(not own and not self.template.came_later(s) for s, own in copies),
                 "Restored {} edited {}.": sum(
-                    any(not c.is_code or not (s.is_untouched(c.source) or c.source == s.solved) for c in own)
+                    any(not c.is_code or not (self.template.is_untouched(s, c) or c.source == s.solved) for c in own)
                     for s, own in copies
                 ),
                 "Ran {} duplicated {} once.": sum(len(own) > 1 for _, own in copies),
@@ -232,13 +250,13 @@ def _added(cell: SubmittedCell) -> Step:
     return Step(cell.source, cell.is_code, students=True, attachments=cell.attachments)
 
 
-def _extra(cell: SubmittedCell, slot: Slot) -> SubmittedCell:
+def _extra(cell: SubmittedCell, slot: Slot, released: set[str]) -> SubmittedCell:
     """What is the student's own in an edited copy of one of the instructor's cells."""
     if slot.role == "display":
         return cell
     if slot.is_code:
         return SubmittedCell(additions(cell.source, slot.cell["source"]))
-    known = set(slot.released.splitlines())
+    known = released | set(slot.released.splitlines())
     return replace(cell, source="\n".join(line for line in cell.source.splitlines() if line not in known))
 
 

@@ -1,12 +1,13 @@
 """The instructor's notebook, as the frame on which each submission is rebuilt."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from reglab.cell_code import analyse
-from reglab_grader.cells import Cell, Role, grade_id, marking, role
+from reglab_grader.cells import Cell, Role, grade_id, role
 from reglab_grader.intake.reading import SubmittedCell
 
 _CHECK_CALL = re.compile(r"""^check\(["'](\w+)["']""", re.M)
@@ -28,6 +29,12 @@ class Slot:
     def grade_id(self) -> str:
         return grade_id(self.cell)
 
+    @cached_property
+    def target(self) -> str:
+        """The name that a code answer defines. That is its grade id, unless the instructor has chosen another."""
+        code = analyse(self.solved)
+        return self.grade_id if self.grade_id in code.binds or len(code.defines) != 1 else min(code.defines)
+
     @property
     def is_code(self) -> bool:
         return self.cell["cell_type"] == "code"
@@ -43,34 +50,53 @@ class Slot:
 
 @dataclass(frozen=True)
 class Template:
+    """`editions` are the cells of each form in which it has been released, since students may hold any of them."""
+
     filename: str
     metadata: dict[str, Any]
     slots: list[Slot]
+    editions: Sequence[Sequence[SubmittedCell]] = ()
+
+    def is_untouched(self, slot: Slot | None, cell: SubmittedCell) -> bool:
+        """Whether a cell is as some edition released it, and so holds nothing of the student's."""
+        return cell.as_released or gist(cell.source) in self._released or bool(slot and slot.is_untouched(cell.source))
+
+    def came_later(self, slot: Slot) -> bool:
+        """Whether some edition went out without this cell."""
+        return any(
+            all(cell.grade_id != slot.grade_id and cell.id != slot.cell.get("id") for cell in edition)
+            for edition in self.editions
+        )
+
+    @cached_property
+    def _released(self) -> set[str]:
+        return {gist(cell.source) for edition in self.editions for cell in edition}
+
+    @cached_property
+    def released_lines(self) -> set[str]:
+        return {line for edition in self.editions for cell in edition for line in cell.source.splitlines()}
 
     @cached_property
     def answers(self) -> dict[str, int]:
         """The place of each code answer, by the name that it defines."""
-        return {slot.grade_id: place for place, slot in enumerate(self.slots) if slot.role == "answer"}
-
-    @property
-    def written_points(self) -> dict[str, float]:
-        """The points of each cell that a person marks, by its grade id."""
-        return {s.grade_id: float(marking(s.cell)["points"]) for s in self.slots if s.role in ("written", "task")}
+        return {slot.target: place for place, slot in enumerate(self.slots) if slot.role == "answer"}
 
     def place_of(self, cell: SubmittedCell, after: int = -1) -> int | None:
-        """Which of the instructor's cells this is: by grade id, by cell id, or by text, nearest past `after`."""
+        """Which of the instructor's cells this is: by cell id, by grade id, or by text, nearest past `after`."""
         by_grade_id, by_id, by_text = self._index
-        if (place := by_grade_id.get(cell.grade_id, by_id.get(cell.id))) is not None:
+        place = by_id.get(cell.id)
+        # A cell keeps its id when the instructor changes its grade id, even to one that another cell had.
+        if place is None or not (cell.grade_id and self.slots[place].grade_id):
+            place = by_grade_id.get(cell.grade_id, place)
+        if place is not None:
             return place
         places = by_text.get(gist(cell.source), [])
         return next((place for place in places if place > after), places[-1] if places else None)
 
     def affinity(self, cells: list[SubmittedCell]) -> int:
         """How much of this assignment the cells hold. Zero means that they are another notebook."""
-        own = {slot.grade_id for slot in self.slots if slot.role in ("answer", "written")}
-        own |= {name for slot in self.slots for name in _CHECK_CALL.findall(slot.released)}
-        marked = {cell.grade_id for cell in cells if cell.is_answer}
-        marked |= {name for cell in cells if cell.is_code for name in _CHECK_CALL.findall(cell.source)}
+        own, marked = self.asks.union(*map(asked_in, self.editions)), asked_in(cells)
+        own |= {cell.grade_id for cell in cells if cell.is_answer and self._is_answers_id(cell.id)}
         # The instructor's own cells, with their prose, tell of the assignment even where every answer is gone.
         familiar = sum(gist(cell.source) in self._index[2] for cell in cells)
         found = len(own & marked)
@@ -81,6 +107,16 @@ class Template:
             return 0
         return found or int(familiar > len(self.slots) / 3)
 
+    def _is_answers_id(self, id: str) -> bool:
+        # Short ids may be numbers in a row, which any notebook could have.
+        return len(id) >= 8 and id in self._index[1] and self.slots[self._index[1][id]].role in ("answer", "written")
+
+    @cached_property
+    def asks(self) -> set[str]:
+        """The names of its answers and checks."""
+        answers = {slot.grade_id for slot in self.slots if slot.role in ("answer", "written")}
+        return answers | {name for slot in self.slots for name in _CHECK_CALL.findall(slot.released)}
+
     @cached_property
     def _index(self) -> tuple[dict[str, int], dict[str, int], dict[str, list[int]]]:
         places = list(enumerate(self.slots))
@@ -90,6 +126,11 @@ class Template:
                 by_text.setdefault(gist(slot.released), []).append(place)
         by_grade_id = {slot.grade_id: place for place, slot in places if slot.grade_id}
         return by_grade_id, {slot.cell["id"]: place for place, slot in places if "id" in slot.cell}, by_text
+
+
+def asked_in(cells: Sequence[SubmittedCell]) -> set[str]:
+    marked = {cell.grade_id for cell in cells if cell.is_answer}
+    return marked | {name for cell in cells if cell.is_code for name in _CHECK_CALL.findall(cell.source)}
 
 
 def gist(source: str) -> str:

@@ -1,7 +1,7 @@
 """Dates and times, as people and platforms write them."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -10,8 +10,11 @@ from dateutil import parser
 TIMESTAMP = "timestamp.txt"
 
 
-def read_time(text: str, zone: tzinfo) -> datetime:
-    """A date and time, in `zone` unless it names its own. Raises ValueError rather than guess."""
+def read_time(text: str, zone: tzinfo, bare: time = time.min) -> datetime:
+    """A date and time, in `zone` unless it names its own, and at `bare` if it has no time.
+
+    Raises ValueError rather than guess.
+    """
     text = " ".join(text.split())
     if named := re.search(r" ([A-Za-z_]+(?:/[\w+-]+)+)$", text):
         try:
@@ -31,6 +34,8 @@ def read_time(text: str, zone: tzinfo) -> datetime:
             parser.parse(text, default=datetime(year, month, month), dayfirst=day_first, tzinfos=offset)
             for year, month, day_first in ((2001, 1, False), (2002, 2, not re.match(r"\d{4}\D", text)))
         )
+        if parser.parse(text, default=datetime(2001, 1, 1, 1), tzinfos=offset).hour != first.hour:
+            first, second = (datetime.combine(each, bare, each.tzinfo) for each in (first, second))
     except (parser.ParserError, OverflowError):
         raise ValueError(f"{text[:60]!r} is not a date") from None
     if first != second:
@@ -48,3 +53,11 @@ def stamped(folder: Path) -> datetime | None:
 def timestamp_text(time: datetime) -> str:
     """The one spelling that nbgrader always reads rightly."""
     return time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S.%f UTC")
+
+
+def time_of(folder: Path) -> datetime | None:
+    """The same as `stamped`, but an unclear time counts as none."""
+    try:
+        return stamped(folder)
+    except (OSError, ValueError):
+        return None

@@ -4,10 +4,9 @@ Each graded notebook is written first, then its verdict, and the gradebook is br
 last. So a rerun redoes whatever has no current verdict, and repeats the last step for all.
 """
 
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
@@ -16,11 +15,11 @@ from reglab_grader.grading.plan import Plan, make_plan
 from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.grading.submission import grade_submission, grader_error, proven
 from reglab_grader.grading.verdict import Verdict
-from reglab_grader.intake.files import EXCHANGE_FILES, Submission, read_submission
+from reglab_grader.intake.files import Submission, read_submission
 from reglab_grader.marks.gradebook import open_gradebook
+from reglab_grader.marks.ledger import cautions, some
 from reglab_grader.marks.policy import Calendar
-from reglab_grader.marks.verdicts import load_verdict, save_verdict
-from reglab_grader.storage import write_atomically
+from reglab_grader.marks.recording import Change, Recorder
 
 
 @dataclass
@@ -29,10 +28,8 @@ class Batch:
 
     verdicts: list[Verdict] = field(default_factory=list)
     fresh: list[Verdict] = field(default_factory=list)
-
-    @property
-    def rescored(self) -> list[Verdict]:
-        return [r for r in self.fresh if r.last_score is not None and r.score != r.last_score]
+    changes: dict[tuple[str, str], Change] = field(default_factory=dict)  # by student and assignment
+    warnings: list[str] = field(default_factory=list)
 
 
 def grade_course(
@@ -40,34 +37,43 @@ def grade_course(
     assignments: list[str],
     sandbox: Sandbox,
     *,
+    students: Collection[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
     advance: Callable[[], None] = lambda: None,
 ) -> Batch:
-    """The caller holds the course's lock. `advance` is called once for each submission."""
-    from reglab_grader.marks.gradebook.enrolment import record_times
-    from reglab_grader.marks.gradebook.scores import record
-    from reglab_grader.marks.gradebook.structure import register
-
+    """The caller holds the course's lock. `advance` is called once for each submission, of `students` or of all."""
     calendar = Calendar(course)
     course.make_secret()
     batch = Batch()
-    plans = [make_plan(course, assignment) for assignment in assignments if course.submitters(assignment)]
+    chosen = {name: [s for s in course.submitters(name) if not students or s in students] for name in assignments}
+    plans = [make_plan(course, assignment) for assignment in assignments if chosen[assignment]]
     with open_gradebook(course) as gradebook, executor_for(jobs, scheduler) as (executor, width):
         for plan in plans:
-            verdicts = []
-            for verdict, fresh in _Run(course, plan, sandbox, force).verdicts(executor, width):
+            recorder, verdicts = Recorder(course, gradebook, plan, calendar), []
+            earlier = {student: recorder.verdicts.load(student) for student in chosen[plan.assignment]}
+            for verdict in _Run(course, plan, sandbox, force).verdicts(earlier, executor, width):
+                if verdict is not (old := earlier[verdict.student]):
+                    batch.fresh.append(verdict := recorder.store(verdict, old))
                 verdicts.append(verdict)
-                batch.fresh += [verdict] if fresh else []
                 advance()
             verdicts.sort(key=lambda verdict: verdict.student)
-            register(course, gradebook, plan.assignment, plan.template)
-            record(course, gradebook, plan.assignment, verdicts)
-            record_times(course, gradebook, plan.assignment, calendar)
+            changes = recorder.finish(verdicts, earlier)
             batch.verdicts += verdicts
-    batch.fresh.sort(key=lambda verdict: (verdict.assignment, verdict.student))
+            batch.changes |= {(student, plan.assignment): change for student, change in changes.items() if change.moved}
+            batch.warnings += cautions(plan.assignment, {student: change.now for student, change in changes.items()})
+    batch.warnings += _lacking(batch.verdicts)
     return batch
+
+
+def _lacking(verdicts: Iterable[Verdict]) -> Iterator[str]:
+    needing: dict[str, list[str]] = {}
+    for verdict in verdicts:
+        for package in verdict.lacking:
+            needing.setdefault(package, []).append(verdict.student)
+    for package, students in needing.items():
+        yield f"The package `{package}` is not installed, which cost {some(students)} points. Install it, and regrade."
 
 
 class _Run:
@@ -75,21 +81,21 @@ class _Run:
         self.course, self.plan, self.sandbox, self.force = course, plan, sandbox, force
         self.ready: Plan | UserError | None = None
 
-    def verdicts(self, executor: Executor, width: int) -> Iterator[tuple[Verdict, bool]]:
-        """Each verdict, and whether it is new. Only a few submissions are in memory at a time."""
-        running: dict[Future[Verdict], tuple[Submission, Verdict | None]] = {}
-        for student in self.course.submitters(self.plan.assignment):
-            old = load_verdict(self.course.state, self.plan.assignment, student)
-            submission = Submission(student)
+    def verdicts(self, earlier: dict[str, Verdict | None], executor: Executor, width: int) -> Iterator[Verdict]:
+        """Each student's earlier verdict if it still holds, or else a new one. Only a few submissions are in memory."""
+        running: dict[Future[Verdict], Submission] = {}
+        for student, old in earlier.items():
+            submission, known = Submission(student), None
             try:
                 folder = self.course.folder("submitted", student, self.plan.assignment)
                 submission = read_submission(student, folder, self.sandbox.limits.notebook_mb)
                 if old and self._is_current(old, submission):
-                    yield old, False
-                    continue
-                running[executor.submit(grade_submission, self._proven(), submission, self.sandbox)] = submission, old
+                    known = old
+                else:
+                    running[executor.submit(grade_submission, self._proven(), submission, self.sandbox)] = submission
             except (OSError, UserError) as error:
-                yield self._store(grader_error(self.plan, submission, error), old), True
+                known = grader_error(self.plan, submission, error)
+            yield from filter(None, [known])
             while len(running) > 2 * width:
                 yield from self._collect(running)
         while running:
@@ -105,19 +111,17 @@ class _Run:
             raise UserError(str(self.ready))
         return self.ready
 
-    def _collect(
-        self, running: dict[Future[Verdict], tuple[Submission, Verdict | None]]
-    ) -> Iterator[tuple[Verdict, bool]]:
+    def _collect(self, running: dict[Future[Verdict], Submission]) -> Iterator[Verdict]:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            submission, old = running.pop(future)
+            submission = running.pop(future)
             try:
-                graded = future.result()
+                verdict = future.result()
             except Exception as error:
-                graded = grader_error(self.plan, submission, error)
-            yield self._store(graded, old), True
+                verdict = grader_error(self.plan, submission, error)
+            yield verdict
 
     def _is_current(self, old: Verdict, submission: Submission) -> bool:
-        if self.force or old.status == "grader_error":
+        if self.force or old.status == "grader_error" or old.lacking:
             return False
         more_room = any(getattr(self.sandbox.limits, name) > limit for name, limit in old.limits_hit.items())
         folder = self.course.folder("autograded", old.student, old.assignment)
@@ -127,30 +131,3 @@ class _Run:
             and (old.confined or not self.sandbox.require_isolation)
             and (old.status != "graded" or (folder / self.plan.template.filename).is_file())
         )
-
-    def _store(self, graded: Verdict, old: Verdict | None) -> Verdict:
-        verdict = replace(_following(graded, old) if old else graded, notebook=None)
-        folder = self.course.folder("autograded", verdict.student, verdict.assignment)
-        if graded.notebook is not None:
-            write_atomically(folder / self.plan.template.filename, graded.notebook)
-            # nbgrader's own feedback and exchange commands look for these beside the graded notebook.
-            for name in EXCHANGE_FILES:
-                if (path := self.course.folder("submitted", verdict.student, verdict.assignment) / name).is_file():
-                    write_atomically(folder / name, path.read_bytes())
-        elif verdict.status == "unreadable":
-            shutil.rmtree(folder, ignore_errors=True)
-        save_verdict(self.course.state, verdict)
-        return verdict
-
-
-def _following(new: Verdict, old: Verdict) -> Verdict:
-    """Carry over what the next verdict needs to know: the last score, and which answers have been replaced."""
-    changed = [name for name, answer in new.answers.items() if old.answers.get(name, answer).text != answer.text]
-    resubmitted = bool(changed) and new.digest != old.digest
-    return replace(
-        new,
-        answers=new.answers or old.answers,
-        last_score=old.last_score if old.score is None else old.score,
-        changed=changed if resubmitted else old.changed,
-        changes_flagged=old.changes_flagged and not resubmitted,
-    )

@@ -2,9 +2,8 @@
 
 import contextlib
 import math
-import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -108,12 +107,8 @@ class Calendar:
 
     def _time(self, value: Any) -> datetime:
         try:
-            if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value.strip()):
-                value = date.fromisoformat(value.strip())
-            if type(value) is date:
-                value = datetime.combine(value, time.max)
             if not isinstance(value, datetime):
-                value = read_time(str(value), self.zone)
+                value = read_time(str(value), self.zone, bare=time.max)
         except ValueError as error:
             raise _bad(f"{error}. Write a date as 2026-03-02 23:59:00") from None
         return value if value.tzinfo else value.replace(tzinfo=self.zone)

@@ -1,45 +1,61 @@
-"""Where each student stands now: verdicts, manual marks and today's dates, put together for every page and export."""
+"""A student's final mark on an assignment, and why. Every page, export and list of marks comes from `standing`."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from reglab_grader.course import Course
-from reglab_grader.grading.plan import Plan, make_plan
-from reglab_grader.grading.verdict import AutoMark, Verdict, whole
-from reglab_grader.intake.files import read_submission
-from reglab_grader.intake.rebuild import Answer
-from reglab_grader.intake.receipts import Receipt, read_receipt
-from reglab_grader.marks.gradebook import reading_gradebook
-from reglab_grader.marks.gradebook.by_hand import ByHand, extensions, marks_by_hand, people
-from reglab_grader.marks.policy import Calendar, Lateness
-from reglab_grader.marks.verdicts import load_verdict
-from reglab_grader.platforms._roster import Person
+from reglab_grader.grading.verdict import AutoMark, Question, Verdict, whole
+from reglab_grader.intake.answers import Answer
+from reglab_grader.marks.hand_marks import HandMark, counterpart, question_of
+from reglab_grader.marks.policy import Lateness
 
 Status = Literal["graded", "needs_marking", "unreadable", "grader_error", "not_graded", "missing"]
 
 
 @dataclass(frozen=True)
 class Line:
-    """One graded cell. `mark` is None for a cell that a person marks, and `points` until they have."""
+    """One question. `auto` is what it earns with no person, if anything can be said, and `given` what a person gave.
+
+    `hand` is the hand mark on this answer, and `others` are those that it replaced or that were for other answers.
+    """
 
     name: str
-    points: float | None
-    max_points: float
+    question: Question
+    answer: Answer | None
     mark: AutoMark | None = None
-    answer: Answer | None = None
-    by_hand: bool = False
+    auto: float | None = None
+    given: float | None = None
+    hand: HandMark | None = None
+    others: tuple[HandMark, ...] = ()
+    cautions: tuple[str, ...] = ()
     comments: tuple[str, ...] = ()
+
+    @property
+    def max_points(self) -> float:
+        return whole(self.question.points)
+
+    @property
+    def points(self) -> float | None:
+        points = self.auto if self.given is None else self.given
+        return None if points is None else whole(points + (self.hand.extra if self.hand else 0))
+
+    @property
+    def by_hand(self) -> bool:
+        return self.given is not None or bool(self.hand and self.hand.extra)
+
+    @property
+    def lapsed(self) -> bool:
+        """Whether a person marked another answer to this question, and not this one."""
+        return self.hand is None and any(other.points is not None for other in self.others)
 
 
 @dataclass(frozen=True)
 class Standing:
-    person: Person
     status: Status
     max_score: float
     lines: list[Line] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     lateness: Lateness = Lateness()
-    receipt: Receipt = Receipt()
 
     @property
     def earned(self) -> float:
@@ -51,91 +67,73 @@ class Standing:
         return whole(min(self.lateness.share * self.max_score, max(self.earned, 0)))
 
     @property
+    def so_far(self) -> float:
+        return whole(self.earned - self.penalty)
+
+    @property
     def score(self) -> float | None:
         """The final mark. There is none until everything has been marked."""
-        return whole(self.earned - self.penalty) if self.status == "graded" else None
+        return self.so_far if self.status == "graded" else None
 
 
-@dataclass(frozen=True)
-class Ledger:
-    """One assignment's standings, with what the instructor should know before relying on them."""
-
-    plan: Plan
-    standings: list[Standing]
-    warnings: list[str]
-
-    @property
-    def assignment(self) -> str:
-        return self.plan.assignment
-
-    @property
-    def max_score(self) -> float:
-        return self.standings[0].max_score
-
-
-def ledgers(course: Course, assignments: list[str]) -> list[Ledger]:
-    """One for each of the assignments that has submissions."""
-    calendar = Calendar(course)
-    with reading_gradebook(course.root) as gradebook:
-        return [_ledger(course, gradebook, calendar, name) for name in assignments if course.submitters(name)]
+def standing(
+    verdict: Verdict | None, hand_marks: Sequence[HandMark], questions: Sequence[Question], lateness: Lateness
+) -> Standing:
+    """`verdict` is that of the work now handed in, `hand_marks` are oldest first, and `questions` are today's."""
+    base = Standing("not_graded", whole(sum(question.points for question in questions)), lateness=lateness)
+    if verdict is None:
+        return replace(base, notes=["It is new, or has changed since it was graded."])
+    if verdict.status != "graded":
+        return replace(base, status=verdict.status, notes=verdict.notes)
+    by_id = lines_of(verdict, hand_marks, questions)
+    carrying = sorted((q for q in questions if q.role != "answer"), key=lambda question: question.role != "test")
+    if any(question.grade_id not in by_id for question in carrying):
+        return replace(base, notes=["A question has been added since it was graded."])
+    lines, unsaid = [], {name: line.hand.comment for name, line in by_id.items() if line.hand}
+    for question in carrying:
+        # A comment on code is made on the answer's cell, and is shown with the first test of that answer.
+        comments = [unsaid.pop(name, "") for name in dict.fromkeys((question.answer, question.grade_id))]
+        lines.append(replace(by_id[question.grade_id], comments=tuple(filter(str.strip, comments))))
+    status: Status = "needs_marking" if any(line.points is None for line in lines) else "graded"
+    return replace(base, status=status, lines=lines, notes=verdict.notes)
 
 
-def _ledger(course: Course, gradebook: Any, calendar: Calendar, assignment: str) -> Ledger:
-    plan = make_plan(course, assignment, hints=False)
-    written = plan.template.written_points
-    most = whole(plan.max_score + sum(written.values()))
-    granted = extensions(gradebook, assignment)
-    times = {s: calendar.lateness(assignment, s, granted.get(s)) for s in course.submitters(assignment)}
-    by_hand, names = marks_by_hand(gradebook, assignment), people(gradebook)
-    megabytes, standings, outdated = course.limits.notebook_mb, [], 0
-    for student in sorted(names.keys() | times.keys()):
-        person = Person(student, *names.get(student, ()))
-        if student not in times:
-            standings.append(Standing(person, "missing", most))
+def lines_of(verdict: Verdict, hand_marks: Sequence[HandMark], questions: Sequence[Question]) -> dict[str, Line]:
+    """By grade id, for each of the questions that the verdict knows, code answers included."""
+    tests = {mark.cell: (name, mark) for name, mark in verdict.exercises.items()}
+    placed = [(question_of(mark, verdict, questions), mark) for mark in hand_marks]
+    lines = {}
+    for question in questions:
+        then = counterpart(question, verdict.questions)
+        if then is None or then.role != question.role or (then.role == "test" and then.grade_id not in tests):
             continue
-        folder = course.folder("submitted", student, assignment)
-        verdict = load_verdict(course.state, assignment, student)
-        lines: list[Line] = []
-        status: Status
-        if verdict is None or verdict.digest != read_submission(student, folder, megabytes).digest:
-            status, notes = "not_graded", ["It is new, or has changed since it was graded."]
-        else:
-            status, notes = verdict.status, verdict.notes
-            outdated += verdict.fingerprint != plan.fingerprint
-            if status == "graded" and verdict.max_score != plan.max_score:
-                status, notes = "not_graded", ["The points have changed since it was graded."]
-            elif status == "graded":
-                lines = _lines(verdict, written, by_hand.get(student, {}))
-                status = "needs_marking" if any(line.points is None for line in lines) else status
-        standings.append(Standing(person, status, most, lines, notes, times[student], read_receipt(folder)))
-    warnings = []
-    if waiting := sum(standing.status == "not_graded" for standing in standings):
-        warnings.append(f"{assignment}: {waiting} not graded yet. Run `reglab grade`.")
-    if outdated:
-        warnings.append(f"{assignment} has changed since {outdated} of these were graded. Run `reglab grade`.")
-    if doubtful := [standing.person.id for standing in standings if standing.lateness.doubt]:
-        warnings.append(f"{assignment}: the late penalty may be too small for {', '.join(doubtful)}; see the report.")
-    if strangers := calendar.strangers(names.keys() | times.keys()):
-        warnings.append(f"reglab.toml has dates for {', '.join(strangers)}, but no student has such an id.")
-    return Ledger(plan, standings, warnings)
-
-
-def _lines(verdict: Verdict, written: dict[str, float], by_hand: dict[str, ByHand]) -> list[Line]:
-    lines = []
-    said: set[str] = set()
-    cells = [(name, m.cell, m.answer or "", m.max_points, m) for name, m in verdict.exercises.items()]
-    for name, cell, answer_id, most, mark in [*cells, *((id, id, id, most, None) for id, most in written.items())]:
-        answer, hand = verdict.answers.get(answer_id), by_hand.get(cell, ByHand())
-        blank = answer is not None and answer.plainly_blank
-        points = hand.score if hand.score is not None else mark.points if mark else 0 if blank or not most else None
-        if hand.score is not None and answer_id in verdict.changed and (hand.flagged or not verdict.changes_flagged):
-            points = None  # the mark was for an answer that has been replaced
-        comments = tuple(
-            by_hand[id].comment
-            for id in sorted({cell, answer_id} - said)
-            if id in by_hand and by_hand[id].comment.strip()
-        )
-        said |= {cell, answer_id}
-        total = None if points is None else whole(points + hand.extra)
-        lines.append(Line(name, total, whole(most), mark, answer, hand.score is not None or bool(hand.extra), comments))
+        answer = verdict.answers.get(then.answer)
+        marks = [mark for place, mark in placed if place is question]
+        hand = next((mark for mark in reversed(marks) if answer and mark.is_for(answer.digest, verdict)), None)
+        line = Line(question.grade_id, question, answer, hand=hand, others=tuple(m for m in marks if m is not hand))
+        if question.role == "test":
+            name, mark = tests[then.grade_id]
+            line = replace(line, name=name, mark=mark, auto=whole(mark.share * question.points))
+        elif not question.points or (answer and answer.plainly_blank):
+            line = replace(line, auto=0)
+        lines[question.grade_id] = _with_given(line, hand) if hand else line
     return lines
+
+
+def _with_given(line: Line, hand: HandMark) -> Line:
+    """A hand mark's points as they count today. Whatever is not as the person left it gets a caution."""
+    if hand.points is None:
+        return line
+    most, then = line.question.points, line.question.points if hand.max_points is None else hand.max_points
+    if not then and most:
+        return replace(line, cautions=("a mark given when it carried no points does not count",))
+    share = min(max(hand.points / then, 0), 1) if then else 0
+    cautions = [f"a mark above the maximum counts as {most:g}"] * (hand.points > then)
+    cautions += [f"its points went from {then:g} to {most:g}, and hand marks were scaled to match"] * (then != most)
+    if line.mark and share < line.mark.share:
+        if hand.test_share is not None and line.mark.share > hand.test_share:
+            return replace(line, cautions=("the test now gives more than an override did, and the test counts",))
+        cautions.append("an override holds the mark below what the test gives")
+    if share and not line.mark and line.answer and line.answer.plainly_blank:
+        cautions.append("points were given by hand to a blank answer")
+    return replace(line, given=whole(share * most), cautions=tuple(cautions))

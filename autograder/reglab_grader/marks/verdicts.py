@@ -1,35 +1,53 @@
-"""The stored verdicts. The gradebook's automatic scores are copied from these files."""
+"""The stored verdicts. Each also says which answers Formgrader has on show for that student."""
 
 import json
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from reglab_grader.course import Course
 from reglab_grader.errors import UserError
-from reglab_grader.grading.verdict import AutoMark, Verdict
-from reglab_grader.intake.rebuild import Answer
+from reglab_grader.grading.verdict import AutoMark, Question, Verdict
+from reglab_grader.intake.answers import Answer
+from reglab_grader.marks import format_1
 from reglab_grader.storage import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 
 
-def save_verdict(state: Path, verdict: Verdict) -> None:
-    data = asdict(replace(verdict, notebook=None)) | {"format": FORMAT}
-    del data["notebook"]
-    write_atomically(_path(state, verdict.assignment, verdict.student), json.dumps(data))
+@dataclass(frozen=True)
+class Verdicts:
+    """One assignment's. `questions` are today's, which stand in where format 1 kept no record of them."""
 
+    course: Course
+    assignment: str
+    questions: Sequence[Question]
 
-def load_verdict(state: Path, assignment: str, student: str) -> Verdict | None:
-    """A damaged file counts as none, since grading again restores it."""
-    try:
-        data = json.loads(_path(state, assignment, student).read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-    if data.pop("format") > FORMAT:
-        raise UserError("This course was graded by a newer Regression Lab. Upgrade to open it.")
-    data["exercises"] = {name: AutoMark(**mark) for name, mark in data["exercises"].items()}
-    data["answers"] = {name: Answer(**answer) for name, answer in data["answers"].items()}
-    return Verdict(**data)
+    def save(self, verdict: Verdict) -> None:
+        data = asdict(replace(verdict, notebook=None)) | {"format": FORMAT}
+        del data["notebook"]
+        write_atomically(self._path(verdict.student), json.dumps(data))
 
+    def load(self, student: str) -> Verdict | None:
+        if (data := self.stored(student)) is None:
+            return None
+        if data.pop("format") == 1:
+            data = format_1.upgraded(data, self.course.folder("autograded", student, self.assignment), self.questions)
+        data["exercises"] = {name: AutoMark(**mark) for name, mark in data["exercises"].items()}
+        data["answers"] = {name: Answer(**answer) for name, answer in data["answers"].items()}
+        data["questions"] = [Question(**question) for question in data["questions"]]
+        return Verdict(**data)
 
-def _path(state: Path, assignment: str, student: str) -> Path:
-    return state / "results" / assignment / f"{student}.json"
+    def stored(self, student: str) -> dict[str, Any] | None:
+        """A damaged file counts as none, since grading again restores it."""
+        try:
+            data = json.loads(self._path(student).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        if data["format"] > FORMAT:
+            raise UserError("This course was graded by a newer Regression Lab. Upgrade to open it.")
+        return data
+
+    def _path(self, student: str) -> Path:
+        return self.course.state / "results" / self.assignment / f"{student}.json"

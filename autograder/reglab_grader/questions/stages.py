@@ -2,10 +2,12 @@
 
 import copy
 import logging
+import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from traitlets.config import Config
 from traitlets.config.loader import ConfigFileNotFound, PyFileConfigLoader
@@ -50,8 +52,21 @@ def stages(course: Course, assignment: str) -> Stages:
     try:
         solved = through(read_source(path), p.IncludeHeaderFooter, p.ClearOutput, p.CheckCellMetadata)
         master = through(solved, p.LockCells, p.ClearSolutions, p.ComputeChecksums)
-        released = through(master, p.ClearHiddenTests, p.ClearMarkScheme, p.ComputeChecksums)
+        # nbgrader refuses a picture in a marking guide. We leave it out, with any other that the text no longer shows.
+        guides = partial(p.ClearMarkScheme, check_attachment_leakage=False)
+        released = through(master, p.ClearHiddenTests, guides, p.ComputeChecksums)
     except (RuntimeError, ValueError, ValidationError, OSError) as error:
         cause = str(error.__context__ or error).splitlines()[0]
         raise UserError(f"nbgrader cannot release source/{assignment}/{path.name}: {cause}") from error
+    for cell in (*master.cells, *released.cells):
+        _drop_unshown_pictures(cell)
     return Stages(solved, master, released)
+
+
+def _drop_unshown_pictures(cell: Any) -> None:
+    text = unquote(cell.source)
+    pictures = cell.pop("attachments", {}).items()
+    if shown := {
+        name: data for name, data in pictures if re.search(rf"attachment:{re.escape(unquote(name))}(?![\w.-])", text)
+    }:
+        cell.attachments = shown

@@ -1,6 +1,6 @@
 """Marks as a table of our own, or as a platform takes them. What has no final mark is left empty."""
 
-from reglab_grader.marks.standing import Ledger
+from reglab_grader.marks.ledger import Ledger
 from reglab_grader.platforms._base import Export, Marks
 from reglab_grader.platforms._roster import Roster
 from reglab_grader.sheets import csv_text
@@ -23,12 +23,12 @@ _COLUMNS = [
 
 
 def as_csv(ledgers: list[Ledger]) -> Export:
-    names = list(dict.fromkeys(line.name for ledger in ledgers for s in ledger.standings for line in s.lines))
+    names = list(dict.fromkeys(line.name for ledger in ledgers for row in ledger.rows for line in row.standing.lines))
     rows: list[list[object]] = [[*_COLUMNS, *(f"{name}_points" if name in _COLUMNS else name for name in names)]]
     for ledger in ledgers:
-        for s in ledger.standings:
+        for person, s in ((row.person, row.standing) for row in ledger.rows):
             points, late = {line.name: line.points for line in s.lines}, s.lateness
-            who = [ledger.assignment, s.person.id, s.person.last, s.person.first, s.person.email]
+            who = [ledger.assignment, person.id, person.last, person.first, person.email]
             sums = [s.earned, s.penalty] if s.lines else [None, None]
             when = [late.days or None, late.handed_in and late.handed_in.isoformat(timespec="seconds")]
             notes = " ".join([*s.notes, late.doubt]).strip()
@@ -40,9 +40,6 @@ def as_csv(ledgers: list[Ledger]) -> Export:
 
 def final_marks(ledger: Ledger, roster: Roster) -> Marks:
     """What a platform needs for its upload."""
-    scores = [
-        (roster.people.get(s.person.id, s.person), s.receipt.key, s.score)
-        for s in ledger.standings
-        if s.score is not None
-    ]
-    return Marks(ledger.assignment, ledger.max_score, scores, {standing.receipt.key for standing in ledger.standings})
+    marked = [(row, row.standing.score) for row in ledger.rows if row.standing.score is not None]
+    scores = [(roster.people.get(row.person.id, row.person), row.receipt.key, score) for row, score in marked]
+    return Marks(ledger.assignment, ledger.max_score, scores, {row.receipt.key for row in ledger.rows})

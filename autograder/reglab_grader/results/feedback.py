@@ -4,38 +4,45 @@ import io
 import re
 import secrets
 import zipfile
-from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from reglab_grader.course import Course
 from reglab_grader.intake.files import EXCHANGE_FILES
+from reglab_grader.intake.rebuild import CAME_LATER
 from reglab_grader.intake.times import TIMESTAMP
+from reglab_grader.marks.ledger import Ledger, Row
 from reglab_grader.marks.policy import Calendar
-from reglab_grader.marks.standing import Ledger, Standing
 from reglab_grader.pages import render
 from reglab_grader.platforms import platform_of
+from reglab_grader.results.explanation import clock
 from reglab_grader.storage import write_atomically
 
 
-def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path) -> int:
+def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path | None) -> int:
     """Every page is made afresh, so none is older than a mark. Returns their number."""
-    zone = Calendar(course).zone
-
-    def clock(time: datetime) -> str:
-        return time.astimezone(zone).strftime("%H:%M:%S on %Y-%m-%d (%Z)")
+    on_the_clock = partial(clock, zone=Calendar(course).zone)
 
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for ledger in ledgers:
             prefix = f"{ledger.assignment}/" if len(ledgers) > 1 else ""
-            for standing in ledger.standings:
-                if standing.status != "missing":
-                    html = render("feedback", assignment=ledger.assignment, s=standing, clock=clock)
+            for row in ledger.rows:
+                if row.standing.status != "missing":
+                    html = render(
+                        "feedback",
+                        assignment=ledger.assignment,
+                        person=row.person,
+                        s=row.standing,
+                        clock=on_the_clock,
+                        came_later=CAME_LATER,
+                    )
                     page = html.encode("utf-8", "replace")
-                    _store(course, ledger, standing.person.id, page)
-                    archive.writestr(prefix + _entry_name(standing), page)
+                    _store(course, ledger, row.person.id, page)
+                    archive.writestr(prefix + _entry_name(row), page)
         count = len(archive.filelist)
-    write_atomically(archive_path, packed.getvalue())
+    if archive_path:
+        write_atomically(archive_path, packed.getvalue())
     return count
 
 
@@ -50,7 +57,7 @@ def _store(course: Course, ledger: Ledger, student: str, page: bytes) -> None:
             write_atomically(folder / name, "" if name == TIMESTAMP else secrets.token_hex(32))
 
 
-def _entry_name(standing: Standing) -> str:
-    reply = standing.receipt.reply
-    form = platform_of(standing.receipt.key).reply_form
-    return reply if form and re.fullmatch(form, reply) else f"{standing.person.id}.html"
+def _entry_name(row: Row) -> str:
+    reply = row.receipt.reply
+    form = platform_of(row.receipt.key).reply_form
+    return reply if form and re.fullmatch(form, reply) else f"{row.person.id}.html"

@@ -7,10 +7,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from reglab_grader.grading.verdict import AutoMark
-from reglab_grader.marks.standing import Ledger, Line, Standing
+from reglab_grader.marks.ledger import Ledger
+from reglab_grader.marks.standing import Line, Standing
 from reglab_grader.pages import render
 
-_KINDS = {"passed": "passed", "recognised": "a known mistake", "other": "another mistake", "blank": "not attempted"}
+_KINDS = {
+    "passed": "passed",
+    "recognised": "a known mistake",
+    "other": "another mistake",
+    "overridden": "lowered by hand",
+    "blank": "not attempted",
+}
 _MOST_COLUMNS = 21
 _TROUBLES = {"unreadable": "Unreadable", "grader_error": "Grader error", "not_graded": "Not graded"}
 
@@ -34,18 +41,42 @@ class Rate:
         return self.counts["passed"] / self.counts.total()
 
 
+@dataclass
+class Spread:
+    scores: list[float]
+    most: float
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.scores)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.scores)
+
+    @property
+    def histogram(self) -> list[tuple[str, int]]:
+        top = max(self.most, *self.scores)  # extra credit can pass the maximum
+        width = math.ceil((top + 1) / _MOST_COLUMNS)
+        counts = Counter(int(max(score, 0) // width) for score in self.scores)
+        return [(f"{n * width}{'+' * (width > 1)}", counts[n]) for n in range(int(top // width) + 1)]
+
+
 class Part:
     """One assignment's part of the report."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self.assignment, self.warnings, self.most = ledger.assignment, ledger.warnings, ledger.plan.max_score
+        self.assignment, self.warnings = ledger.assignment, ledger.warnings
         self._guides = {slot.grade_id: slot.solved.replace("**", "") for slot in ledger.plan.template.slots}
         self._rates: dict[str, Rate] = {}
         self._groups: dict[str, dict[tuple[str, str], Group]] = {}
-        self.scores = [sum(line.mark.points for line in s.lines if line.mark) for s in ledger.standings if s.lines]
-        self.mean, self.median = (average(self.scores or [0]) for average in (statistics.fmean, statistics.median))
-        for standing in ledger.standings:
-            self._add_standing(standing)
+        standings = [row.standing for row in ledger.rows if row.standing.lines]
+        self.final = Spread([s.score for s in standings if s.score is not None], ledger.max_score)
+        self.code = Spread(
+            [sum(line.points or 0 for line in s.lines if line.mark) for s in standings], ledger.plan.max_score
+        )
+        for row in ledger.rows:
+            self._add_standing(row.person.id, row.standing)
         self.rates = list(self._rates.values())
         self.hardest = min(self.rates, key=lambda rate: rate.share, default=None)
         self.mistakes, self.unrecognised, self.to_do, self.notes = (
@@ -53,14 +84,7 @@ class Part:
             for heading in ("mistakes", "unrecognised", "to_do", "notes")
         )
 
-    @property
-    def histogram(self) -> list[tuple[str, int]]:
-        width = math.ceil((self.most + 1) / _MOST_COLUMNS)
-        counts = Counter(int(score // width) for score in self.scores)
-        return [(f"{n * width}{'+' * (width > 1)}", counts[n]) for n in range(int(self.most // width) + 1)]
-
-    def _add_standing(self, standing: Standing) -> None:
-        student = standing.person.id
+    def _add_standing(self, student: str, standing: Standing) -> None:
         if standing.status in _TROUBLES:
             self._file("to_do", student, Group(f"{_TROUBLES[standing.status]}: {' '.join(standing.notes)}"))
         else:
@@ -70,14 +94,18 @@ class Part:
             self._file("to_do", student, Group(standing.lateness.doubt))
         for line in standing.lines:
             if line.points is None:
-                again = " again: a resubmission changed it" if line.by_hand else ""
+                again = " again: a resubmission changed it" if line.lapsed else ""
                 guide = "" if line.mark else self._guides[line.name]
                 self._file("to_do", student, Group(f"Mark `{line.name}` in Formgrader{again}.", example=guide))
+            if line.mark and line.lapsed:
+                self._file("notes", student, Group(f"An override of `{line.name}` was for an answer since replaced."))
             if line.mark:
                 self._add_mark(student, line, line.mark)
 
     def _add_mark(self, student: str, line: Line, mark: AutoMark) -> None:
         kind = {"passed": "passed", "not_attempted": "blank"}.get(mark.outcome)
+        if line.given is not None:
+            kind = "passed" if line.given >= line.max_points else "overridden" if mark.passed else kind
         kind = kind or ("recognised" if mark.misconception else "other")
         self._rates.setdefault(line.name, Rate(line.name)).counts[kind] += 1
         if kind == "recognised":

@@ -12,7 +12,7 @@ from reglab.checking.spec import Check, Example, Mistake, Response, resolve
 from reglab.checking.trial import Trial
 from reglab.checking.wording import show, show_apart, show_case
 
-Kind = Literal["passed", "wrong", "error", "timeout", "not_attempted"]
+Kind = Literal["passed", "wrong", "error", "timeout", "not_attempted", "undecided"]  # the last never from the grader
 
 _ERROR_ADVICE = {
     "NameError": "Check the spelling, and that the name is an argument or is defined in an earlier cell.",
@@ -21,7 +21,8 @@ _ERROR_ADVICE = {
     "MemoryError": "It asked for far more memory than this exercise needs.",
     "RecursionError": "The function calls itself without end.",
     "EOFError": "Take values from the function's arguments.",
-    "PermissionError": "An answer needs only its arguments; other files and the network are out of reach.",
+    "PermissionError": "The grader does not allow other files, the network, or multiprocessing's shared memory.",
+    "ModuleNotFoundError": "That package is not installed here. Use those that the notebook imports.",
 }
 
 

@@ -9,7 +9,8 @@ from reglab.checking.assess import Finding
 # Text inherits the theme's colour and backgrounds are translucent, so one style suits light and dark.
 _COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128"}
 _MARKS = {"good": "✓", "bad": "✗", "idle": "○"}
-_STATES = {"passed": ("good", "passed"), "not_attempted": ("idle", "not attempted")}
+_STATES = {"passed": ("good", "passed"), "not_attempted": ("idle", "not attempted"), "timeout": ("bad", "too slow")}
+_STATES["undecided"] = ("idle", "cannot be checked until what it calls is right")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,7 @@ def markup(text: str) -> str:
 
 def finding_card(name: str, finding: Finding, printed: str = "") -> Card:
     tone, words = _state(finding)
-    lines: tuple[str, ...] = () if finding.passed else (finding.happened, finding.advice)
+    lines: tuple[str, ...] = (finding.happened, finding.advice)
     if finding.outcome == "not_attempted":
         lines = (finding.advice or "Write your answer in the cell above, run that cell, then run this one.",)
     return Card(tone, f"{name}: {words}.", tuple(filter(None, lines)), printed)

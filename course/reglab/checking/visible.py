@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
 from reglab.checking.cards import Card, finding_card, progress_card
 from reglab.checking.names import names_read
 from reglab.checking.spec import Check, load_check
+from reglab.checking.timing import timed
 from reglab.checking.trial import Printed, run_trial
 
 
@@ -50,7 +52,10 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
 
 
 def _finding(spec: Check, namespace: dict[str, Any], printed: Printed | None = None) -> Finding:
-    return assess(spec, run_trial(namespace[spec.target], spec.request(), printed))
+    start = time.perf_counter()
+    trial = run_trial(namespace[spec.target], spec.request(), printed)
+    seconds = time.perf_counter() - start
+    return timed(assess(spec, trial), seconds)
 
 
 def check_on(name: str) -> Check | None:

@@ -15,6 +15,7 @@ from reglab_grader.grading.sandbox.lending import RELAYED
 from reglab_grader.grading.sandbox.watchdog import StoppedError, Watchdog, measure, out_of_memory
 
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, MemoryError)
+_CUT = "\n[The rest of this cell's output was cut by the grader: see output_kb under [limits].]\n"
 _GARBLED = "interfered with the process that runs it"
 
 
@@ -26,6 +27,7 @@ class Ran:
     failure: Response | None = None
     number: float | None = None
     truth: bool | None = None
+    lacking: tuple[str, ...] = ()  # packages that this session's imports did not find
 
 
 class Session:
@@ -61,7 +63,8 @@ class Session:
             failure = _response(reply["failure"]) if reply["failure"] else None
             number = None if reply["number"] is None else float(reply["number"])
             truth = None if reply["truth"] is None else bool(reply["truth"])
-            ran = Ran(_outputs(reply, failure, room), failure, number, truth)
+            lacking = tuple(name[:60] for name in reply["lacking"][:20] if name.isidentifier())
+            ran = Ran(_outputs(reply, failure, room), failure, number, truth, lacking)
         except _MALFORMED:
             raise self._stop(StoppedError(_GARBLED, limit=False)) from None
         if failure and failure.error == "MemoryError":
@@ -162,6 +165,8 @@ def _outputs(reply: Message, failure: Response | None, room: int) -> list[dict[s
         if room < 0:
             break
         outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
+    if reply["cut"] or room < 0:
+        outputs.append({"output_type": "stream", "name": "stdout", "text": _CUT})
     if failure:
         outputs.append(error_output(str(failure.error), failure.message))
     return outputs

@@ -1,29 +1,26 @@
-"""IPython, set up to run a submission's cells with no keyboard, screen or network, and to keep their outputs."""
+"""The shell that runs a submission's cells, and keeps their outputs for a marker."""
 
 import base64
-import builtins
+import concurrent.futures
 import contextlib
 import io
+import multiprocessing.pool
 import numbers
 import os
 import sys
-import tempfile
+import threading
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
-import reglab
-from reglab.checking.trial import Printed, failure, refuse_input
+from reglab.checking.trial import Printed, failure
+from reglab.counting.shell import Unattended
 from reglab_grader.grading.sandbox.channel import FLOOD_EXIT
 
 FLOOD_CHARACTERS = 50_000_000
-_MAX_DISPLAYS = 20
-_SKIPPED_MAGICS = {"pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "debug", "pdb", "autoreload"}
+_MAX_DISPLAYS, _MAX_TEXT, _MAX_IMAGE = 20, 20_000, 1_000_000
 
 
 class Output(Printed):
@@ -55,12 +52,13 @@ class _Hook(DisplayHook):
         self.shell.keep(format_dict)
 
 
-class Shell(InteractiveShell):
+class Shell(Unattended):
     displays: list[dict[str, str]]
+    cut = False
 
     def run(self, source: str, room: int) -> dict[str, Any]:
         """Run a cell, and give what it printed, showed and raised, and its last value if that is a number."""
-        self.displays = []
+        self.displays, self.cut = [], False
         printed = Output(room)
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
             result = self.run_cell(source)
@@ -70,6 +68,8 @@ class Shell(InteractiveShell):
         is_number = isinstance(value, numbers.Real | np.bool_)
         return {
             "printed": printed.getvalue(),
+            "cut": printed.count > room or self.cut,
+            "lacking": self.lacking,
             "displays": self.displays,
             "failure": None if error is None else vars(failure(error)),
             "number": float(value) if is_number and abs(value) < 1e18 else None,
@@ -78,9 +78,11 @@ class Shell(InteractiveShell):
 
     def keep(self, data: dict[str, Any]) -> None:
         image = data.get("image/png")
+        text = str(data.get("text/plain", ""))
+        self.cut |= len(self.displays) >= _MAX_DISPLAYS or len(text) > _MAX_TEXT or len(image or "") >= _MAX_IMAGE
         if len(self.displays) < _MAX_DISPLAYS:
-            shown = {"text/plain": str(data.get("text/plain", ""))[:20_000]}
-            if image and len(image) < 1_000_000:
+            shown = {"text/plain": text[:_MAX_TEXT]}
+            if image and len(image) < _MAX_IMAGE:
                 shown["image/png"] = image if isinstance(image, str) else base64.b64encode(image).decode()
             self.displays.append(shown)
 
@@ -88,59 +90,34 @@ class Shell(InteractiveShell):
         pyplot = sys.modules.get("matplotlib.pyplot")
         for number in pyplot.get_fignums() if pyplot else []:
             assert pyplot is not None
+            self.cut |= len(self.displays) >= _MAX_DISPLAYS
             with contextlib.suppress(Exception):
                 if len(self.displays) < _MAX_DISPLAYS:
                     pyplot.figure(number).savefig(stream := io.BytesIO(), format="png", dpi=80)
                     self.keep({"text/plain": "<Figure>", "image/png": stream.getvalue()})
             pyplot.close(number)
 
-    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
-        """Run one statement, and say whether the cell must stop.
-
-        A package or a file that only the student's machine has must not cost the definitions below it.
-        """
-        failed = await super().run_code(code_obj, result, async_=async_)
-        return failed and not isinstance(getattr(result, "error_in_exec", None), ImportError | OSError)
-
-    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        """A magic that cannot work here must not stop the definitions below it."""
-        if magic_name not in _SKIPPED_MAGICS:
-            try:
-                once = f"-n1 -r1 {line}" if magic_name == "timeit" and not line.startswith("-") else line
-                return super().run_line_magic(magic_name, once, _stack_depth + 1)
-            except Exception as error:
-                print(f"%{magic_name} failed: {error}")
-        return None
-
-    def showtraceback(self, *_: Any, **__: Any) -> None:
-        """Errors are reported by `run`; formatting a traceback would take longer than the whole submission."""
-
-    showsyntaxerror = showindentationerror = showtraceback
-
-    def ask_exit(self) -> None:
-        raise SystemExit
-
 
 def make_shell() -> Shell:
-    config = Config()
-    config.HistoryManager.enabled = False  # its thread would not survive a fork
-    config.InteractiveShell.cache_size = 0
-    config.DisplayFormatter.active_types = ["text/plain", "image/png"]
-    with tempfile.TemporaryDirectory() as folder:
-        shell = Shell.instance(config=config, ipython_dir=folder, display_pub_class=_Publisher, displayhook_class=_Hook)
-    shell.system = shell.getoutput = _skip_command  # type: ignore[method-assign]
-    builtins.input = refuse_input
-    # Lines that only make sense on Colab, and the checks that the judge is about to make anyway, do nothing.
-    colab = mock.MagicMock(__path__=[], __spec__=None)
-    sys.modules.setdefault("google", mock.MagicMock(__path__=[], __spec__=None, colab=colab))
-    sys.modules["google.colab"] = colab
-    for name in ("drive", "files", "output", "userdata", "patches"):
-        sys.modules[f"google.colab.{name}"] = getattr(colab, name)
-    for name in ("check", "progress", "check_saved"):
-        setattr(reglab, name, lambda *_, **__: None)
+    shell = Shell.start(display_pub_class=_Publisher, displayhook_class=_Hook)
+    assert shell.display_formatter is not None
+    shell.display_formatter.active_types = ["text/plain", "image/png"]
+    _pools_of_threads()
     shell.run("def _(): ...", 0)  # IPython builds several things on first use
     return shell
 
 
-def _skip_command(*_: Any, **__: Any) -> Any:
-    print("Shell commands are not run during grading.")
+def _pools_of_threads() -> None:
+    """A pool of processes needs shared memory, which confinement refuses. Threads give the same results."""
+
+    def pool(processes: Any = None, initializer: Any = None, initargs: Any = (), *_: Any, **__: Any) -> Any:
+        return multiprocessing.pool.ThreadPool(2, initializer, initargs)
+
+    def executor(max_workers: Any = None, mp_context: Any = None, *start: Any, **named: Any) -> Any:
+        named.pop("max_tasks_per_child", None)
+        return concurrent.futures.ThreadPoolExecutor(2, "", *start, **named)
+
+    context: Any = multiprocessing.context.BaseContext
+    context.Lock, context.Pool = staticmethod(threading.Lock), staticmethod(pool)
+    vars(multiprocessing).update(Pool=pool)
+    vars(concurrent.futures).update(ProcessPoolExecutor=executor)

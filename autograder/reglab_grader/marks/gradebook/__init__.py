@@ -1,4 +1,4 @@
-"""nbgrader's gradebook, which holds students, manual marks and comments, and a copy of our automatic scores."""
+"""gradebook.db: nbgrader's tables, which mirror the standings and take Formgrader's entries, and our own."""
 
 import contextlib
 from collections.abc import Iterator
@@ -9,25 +9,31 @@ from unittest import mock
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.questions.stages import nbgrader_config
+from reglab_grader.storage import staged
 
 
 @contextlib.contextmanager
 def open_gradebook(course: Course) -> Iterator[Any]:
-    """The course's `nbgrader.api.Gradebook`, made if there is none."""
+    """The course's `nbgrader.api.Gradebook`, made if there is none, and migrated if it is of format 1."""
     from nbgrader.api import Gradebook
     from sqlalchemy.exc import DatabaseError
+
+    from reglab_grader.marks.format_1 import back_up
+    from reglab_grader.marks.gradebook.tables import OURS, has_our_tables
 
     path = course.root / "gradebook.db"
     course_id = nbgrader_config(course.root).CourseDirectory.get("course_id") or "default_course"
     try:
         if not path.exists():
             # Made under another name, since a kill between its tables and its version stamp would spoil it.
-            partial = path.with_name(".gradebook.partial")
-            partial.unlink(missing_ok=True)
-            with mock.patch("nbgrader.api.get_alembic_version", _schema_version):
-                Gradebook(f"sqlite:///{partial}", course_id).close()
-            partial.replace(path)
+            with staged(path) as partial, mock.patch("nbgrader.api.get_alembic_version", _schema_version):
+                with Gradebook(f"sqlite:///{partial}", course_id) as gradebook:
+                    OURS.create_all(gradebook.engine)
+                partial.replace(path)
         with Gradebook(f"sqlite:///{path}", course_id) as gradebook:
+            if not has_our_tables(gradebook.db):
+                back_up(course)
+                OURS.create_all(gradebook.engine)
             yield gradebook
     except DatabaseError as error:
         raise UserError(f"{path.name} cannot be used: {error.orig}") from error

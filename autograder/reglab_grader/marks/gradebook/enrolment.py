@@ -1,7 +1,7 @@
-"""Copy the roster and the calendar into the gradebook, so that Formgrader and `nbgrader export` agree with ours."""
+"""The roster and the calendar in the gradebook, so that Formgrader and `nbgrader export` agree with ours."""
 
 import contextlib
-from datetime import UTC
+from datetime import UTC, timedelta
 from typing import Any
 
 from nbgrader import api, utils
@@ -12,6 +12,32 @@ from reglab_grader.intake.times import TIMESTAMP
 from reglab_grader.marks.policy import Calendar
 from reglab_grader.platforms import platform_of
 from reglab_grader.platforms._roster import Roster
+
+
+def people(session: Any) -> dict[str, tuple[str, str, str]]:
+    """Each student's first name, last name and email."""
+    student = api.Student
+    rows = session.execute(select(student.id, student.first_name, student.last_name, student.email))
+    return {id: (first or "", last or "", email or "") for id, first, last, email in rows}
+
+
+def extensions(session: Any, assignment: str) -> dict[str, timedelta]:
+    """Those granted through nbgrader, by student."""
+    return _by_student(session, assignment, api.SubmittedAssignment.extension)
+
+
+def penalties(session: Any, assignment: str) -> dict[str, float]:
+    """Those of the last grading, by student."""
+    return _by_student(session, assignment, api.SubmittedNotebook.late_submission_penalty)
+
+
+def _by_student(session: Any, assignment: str, column: Any) -> dict[str, Any]:
+    handed = api.SubmittedAssignment
+    query = select(handed.student_id, column).select_from(handed).outerjoin(api.SubmittedNotebook)
+    query = query.join(api.Assignment, api.Assignment.id == handed.assignment_id)
+    return {
+        student: value for student, value in session.execute(query.where(api.Assignment.name == assignment)) if value
+    }
 
 
 def record_people(gradebook: Any, roster: Roster) -> None:
@@ -36,7 +62,7 @@ def record_times(course: Course, gradebook: Any, assignment: str, calendar: Cale
     columns = (handed.student_id, handed.id, handed.extension, handed.timestamp, graded.late_submission_penalty)
     query = select(*columns, graded.id.label("notebook")).join(graded).where(handed.assignment_id == owner.id)
     rows = {row.student_id: row for row in session.execute(query)}
-    times, penalties, points = [], [], owner.max_score
+    times, charges, points = [], [], owner.max_score
     for student in course.submitters(assignment):
         if (row := rows.get(student)) is None:
             continue
@@ -48,8 +74,8 @@ def record_times(course: Course, gradebook: Any, assignment: str, calendar: Cale
         if (penalty := calendar.lateness(assignment, student, row.extension).share * points) != (
             row.late_submission_penalty or 0
         ):
-            penalties.append({"id": row.notebook, "late_submission_penalty": penalty})
-    for table, changes in ((handed, times), (graded, penalties)):
+            charges.append({"id": row.notebook, "late_submission_penalty": penalty})
+    for table, changes in ((handed, times), (graded, charges)):
         if changes:
             session.execute(update(table), changes)
     session.commit()

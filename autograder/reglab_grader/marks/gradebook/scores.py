@@ -1,36 +1,73 @@
-"""Copy verdicts into the gradebook. Doing it twice changes nothing, and no manual mark or comment is touched."""
+"""Make nbgrader's grades and comments show what counts for the answers on show. Doing it twice changes nothing."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import insert, select, update
 
-from reglab_grader.course import Course
 from reglab_grader.grading.verdict import Verdict
-from reglab_grader.marks.verdicts import save_verdict
+from reglab_grader.marks.gradebook.entries import ENTERED, remember
+from reglab_grader.marks.gradebook.tables import write
+from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.standing import Line, lines_of
 
 _CHUNK = 200
 
 
-def record(course: Course, gradebook: Any, assignment: str, verdicts: list[Verdict]) -> None:
-    """nbgrader's methods commit row by row, which would take longer than the grading; this works in bulk."""
-    (notebook, *_) = gradebook.find_assignment(assignment).notebooks
-    for start in range(0, len(verdicts), _CHUNK):
-        chunk = {verdict.student: verdict for verdict in verdicts[start : start + _CHUNK]}
-        rows = _submissions(gradebook.db, notebook, chunk)
-        _grades(gradebook.db, notebook, rows)
-        _comments(gradebook.db, notebook, rows)
-        gradebook.db.commit()
-        for verdict in chunk.values():
-            if not verdict.changes_flagged:
-                save_verdict(course.state, replace(verdict, changes_flagged=True))
+def mirror(session: Any, assignment: str, verdicts: Sequence[Verdict], marks: Mapping[str, Sequence[HandMark]]) -> None:
+    """Entries must have been taken in. nbgrader's methods commit row by row, which is slow; this works in bulk."""
+    notebook = session.scalar(select(api.Notebook).join(api.Assignment).where(api.Assignment.name == assignment))
+    for start in range(0, len(verdicts) if notebook else 0, _CHUNK):
+        rows = _submissions(session, notebook, {v.student: v for v in verdicts[start : start + _CHUNK]})
+        lines = {row: lines_of(v, marks.get(v.student, []), v.questions) for row, v in rows.items()}
+        _fill(session, api.Grade, [*notebook.grade_cells, *notebook.task_cells], lines, _grade)
+        _fill(session, api.Comment, [*notebook.solution_cells, *notebook.task_cells], lines, _comment)
+
+
+def _grade(line: Line | None) -> dict[str, Any]:
+    auto, given = (line.auto, line.given) if line else (None, None)
+    extra = line.hand.extra if line and line.hand else 0
+    unmarked = auto is None and given is None
+    return {"auto_score": auto, "manual_score": given, "extra_credit": extra or None, "needs_manual_grade": unmarked}
+
+
+def _comment(line: Line | None) -> dict[str, Any]:
+    blank, comment = line and line.answer and line.answer.plainly_blank, line and line.hand and line.hand.comment
+    return {"auto_comment": "No response." if blank else None, "manual_comment": comment or None}
+
+
+def _fill(
+    session: Any,
+    table: Any,
+    cells: list[Any],
+    lines: dict[str, dict[str, Line]],
+    values_of: Callable[..., dict[str, Any]],
+) -> None:
+    names = {cell.id: cell.name for cell in cells}
+    query = select(table.id, table.cell_id, table.notebook_id, *(getattr(table, name) for name in values_of(None)))
+    found = session.execute(query.where(table.cell_id.in_(names), table.notebook_id.in_(lines))).mappings()
+    stored = {(row["cell_id"], row["notebook_id"]): dict(row) for row in found}
+    new, changed, entries = [], [], {}
+    for row_id, by_name in lines.items():
+        for cell_id, name in names.items():
+            values, old = values_of(by_name.get(name)), stored.get((cell_id, row_id), {})
+            row = {"id": old.get("id") or api.new_uuid()} | values
+            if not old:
+                new.append(row | {"cell_id": cell_id, "notebook_id": row_id})
+            elif not row.items() <= old.items():
+                changed.append(row)
+            if any(values[column] != old.get(column) for column in ENTERED[table]):
+                entries[row["id"]] = {column: values[column] for column in ENTERED[table]}
+    write(session, insert(table.__table__), new)
+    write(session, update(table), changed)
+    remember(session, entries)
 
 
 def _submissions(session: Any, notebook: Any, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
     """The verdicts by the id of their row. One that was never graded gets no row, since a row reads as zero."""
     known = set(session.scalars(select(api.Student.id).where(api.Student.id.in_(verdicts))))
-    _write(session, insert(api.Student), [{"id": student} for student in verdicts if student not in known])
+    write(session, insert(api.Student), [{"id": student} for student in verdicts if student not in known])
     handed, graded = api.SubmittedAssignment, api.SubmittedNotebook
     query = select(handed.student_id, handed.id).where(
         handed.assignment_id == notebook.assignment_id, handed.student_id.in_(verdicts)
@@ -38,68 +75,17 @@ def _submissions(session: Any, notebook: Any, verdicts: dict[str, Verdict]) -> d
     ids = dict(session.execute(query).all())
     new = {s: api.new_uuid() for s, verdict in verdicts.items() if s not in ids and verdict.status == "graded"}
     values = [{"id": id, "student_id": s, "assignment_id": notebook.assignment_id} for s, id in new.items()]
-    _write(session, insert(handed), values)
+    write(session, insert(handed), values)
     ids |= new
     query = select(graded.assignment_id, graded.id).where(
         graded.notebook_id == notebook.id, graded.assignment_id.in_(ids.values())
     )
     rows = dict(session.execute(query).all())
     new = {id: api.new_uuid() for id in ids.values() if id not in rows}
-    _write(
+    write(
         session,
         insert(graded),
         [{"id": row, "assignment_id": id, "notebook_id": notebook.id} for id, row in new.items()],
     )
     rows |= new
     return {rows[id]: verdicts[student] for student, id in ids.items()}
-
-
-def _grades(session: Any, notebook: Any, verdicts: dict[str, Verdict]) -> None:
-    cells = {cell.id: cell.name for cell in (*notebook.grade_cells, *notebook.task_cells)}
-    stored = _stored(session, api.Grade, cells, verdicts, "auto_score", "manual_score", "needs_manual_grade")
-    new, changed = [], []
-    for row_id, verdict in verdicts.items():
-        marks = {mark.cell: mark for mark in verdict.exercises.values()}
-        for cell_id, name in cells.items():
-            old = stored.get((cell_id, row_id))
-            answer, mark = verdict.answers.get(name), marks.get(name)
-            blank = answer is not None and answer.plainly_blank
-            auto = mark.points if mark else 0 if blank else None
-            by_hand = old is not None and old.manual_score is not None
-            # A mark given to an answer that has since been replaced stands, but asks to be looked at again.
-            stale = by_hand and (mark.answer if mark else name) in verdict.changed
-            again = stale and (not verdict.changes_flagged or (old is not None and old.needs_manual_grade))
-            values = {"auto_score": auto, "needs_manual_grade": again or (auto is None and not by_hand)}
-            if old is None:
-                new.append(values | {"cell_id": cell_id, "notebook_id": row_id, "id": api.new_uuid()})
-            elif [old.auto_score, old.needs_manual_grade] != list(values.values()):
-                changed.append(values | {"id": old.id})
-    _write(session, insert(api.Grade.__table__), new)
-    _write(session, update(api.Grade), changed)
-
-
-def _comments(session: Any, notebook: Any, verdicts: dict[str, Verdict]) -> None:
-    cells = {cell.id: cell.name for cell in (*notebook.solution_cells, *notebook.task_cells)}
-    stored = _stored(session, api.Comment, cells, verdicts, "auto_comment")
-    new, changed = [], []
-    for row_id, verdict in verdicts.items():
-        for cell_id, name in cells.items():
-            answer = verdict.answers.get(name)
-            text = "No response." if answer and answer.plainly_blank else None
-            if (old := stored.get((cell_id, row_id))) is None:
-                new.append({"auto_comment": text, "cell_id": cell_id, "notebook_id": row_id, "id": api.new_uuid()})
-            elif old.auto_comment != text:
-                changed.append({"auto_comment": text, "id": old.id})
-    _write(session, insert(api.Comment.__table__), new)
-    _write(session, update(api.Comment), changed)
-
-
-def _stored(session: Any, table: Any, cells: Any, rows: Any, *columns: str) -> dict[tuple[str, str], Any]:
-    query = select(table.id, table.cell_id, table.notebook_id, *(getattr(table, name) for name in columns))
-    found = session.execute(query.where(table.cell_id.in_(cells), table.notebook_id.in_(rows)))
-    return {(row.cell_id, row.notebook_id): row for row in found}
-
-
-def _write(session: Any, statement: Any, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        session.execute(statement, rows)

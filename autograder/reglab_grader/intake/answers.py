@@ -1,0 +1,38 @@
+"""What a student answered, and the digest by which a hand mark knows that answer again."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+KEPT = 20_000  # characters
+WHOLE = ""  # in place of a grade id: all of the student's work, which is what a task is marked on
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`unsure` means that a person should see if more was meant, and `later` that their copy lacked the question."""
+
+    text: str
+    attempted: bool
+    digest: str
+    written: bool = False
+    unsure: bool = False
+    later: bool = False
+
+    @classmethod
+    def of(cls, text: str, attachments: Mapping[str, Any] | None = None, **more: Any) -> "Answer":
+        shown = text if len(text) <= KEPT else f"{text[:KEPT]}\n[The rest is cut here. The notebook has it all.]"
+        return cls(shown, bool(text), digest_of(text, attachments or {}), **more)
+
+    @property
+    def plainly_blank(self) -> bool:
+        """Whether it can be given no points without a person looking."""
+        return not self.attempted and not self.unsure
+
+
+def digest_of(text: str, attachments: Mapping[str, Any]) -> str:
+    """Spaces at the ends of lines make no other answer, since editors add and remove them."""
+    lines = [line.rstrip() for line in text.strip().splitlines()]
+    return hashlib.sha256(json.dumps([lines, attachments], sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,114 @@
+"""What people have entered in Formgrader, as hand marks on the answers that it had on show."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import insert, null, or_, select
+
+from reglab_grader.grading.verdict import Question, Verdict
+from reglab_grader.marks import format_1
+from reglab_grader.marks.gradebook.tables import HAND_MARKS, MIRRORED, has_our_tables, logged, write
+from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.verdicts import Verdicts
+
+MARKER = "Formgrader"  # it does not record who typed a mark
+ENTERED = {api.Grade: ("manual_score", "extra_credit"), api.Comment: ("manual_comment",)}
+_QUOTED = 300  # characters of an answer
+
+
+@dataclass
+class _Cell:
+    """One student's grade and comment on one cell. `changed` has each row that is not as we left it."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    changed: dict[str, dict[str, Any]] = field(default_factory=dict)
+    flagged: bool = False
+
+
+def all_hand_marks(session: Any, verdicts: Verdicts, student: str | None = None) -> dict[str, list[HandMark]]:
+    """By student, oldest first: those that are stored, and those that Formgrader has had since."""
+    return _gathered(session, verdicts, student)[0]
+
+
+def take_in(session: Any, verdicts: Verdicts, student: str | None = None) -> dict[str, list[HandMark]]:
+    """Store Formgrader's new entries, and give all the hand marks. Do this before an answer on show is replaced."""
+    marks, seen = _gathered(session, verdicts, student)
+    stamp = {"assignment": verdicts.assignment, "noted": now()}
+    write(session, insert(HAND_MARKS), [asdict(m) | stamp for each in marks.values() for m in each if m.id is None])
+    remember(session, seen)
+    return all_hand_marks(session, verdicts, student)
+
+
+def remember(session: Any, entries: dict[str, dict[str, Any]]) -> None:
+    rows = [{"row": row, "entry": entry} for row, entry in entries.items()]
+    write(session, insert(MIRRORED).prefix_with("OR REPLACE"), rows)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _gathered(
+    session: Any, verdicts: Verdicts, student: str | None
+) -> tuple[dict[str, list[HandMark]], dict[str, dict[str, Any]]]:
+    marks: dict[str, list[HandMark]] = {}
+    for row in logged(session, HAND_MARKS, verdicts.assignment, student):
+        marks.setdefault(row["student"], []).append(HandMark(**row))
+    put_aside = [m for m in format_1.withdrawn(verdicts.course, verdicts.assignment) if student in (None, m.student)]
+    for mark in [m for m in put_aside if all(old.marker != m.marker for old in marks.get(m.student, []))]:
+        files = (verdicts.stored(mark.student) or {}).get("digest", "")
+        marks.setdefault(mark.student, []).append(replace(mark, submission=files))
+    seen: dict[str, dict[str, Any]] = {}
+    for who, cells in _cells(session, verdicts.assignment, student).items():
+        # Entries on work that only stock nbgrader has graded wait for our first verdict.
+        if any(cell.changed for cell in cells.values()) and (verdict := verdicts.load(who)):
+            for name, cell in cells.items():
+                seen |= cell.changed
+                marks.setdefault(who, []).extend(_as_marks(name, cell, verdict, verdicts) if cell.changed else [])
+    return marks, seen
+
+
+def _as_marks(name: str, cell: _Cell, verdict: Verdict, verdicts: Verdicts) -> Iterator[HandMark]:
+    question = next((q for q in verdict.questions if q.grade_id == name), Question(name, "", "", 0, name))
+    answer, test = verdict.answers.get(question.answer), [m for m in verdict.exercises.values() if m.cell == name]
+    mark = HandMark(
+        verdict.student,
+        name,
+        question.cell_id,
+        answer.digest if answer else "",
+        cell.values.get("manual_score"),
+        cell.values.get("extra_credit") or 0,
+        cell.values.get("manual_comment") or "",
+        question.points,
+        test[0].share if test else None,
+        answer.text[:_QUOTED] if answer else "",
+        MARKER,
+    )
+    old = None if verdict.fingerprint else verdicts.stored(verdict.student)
+    yield from format_1.adopted(mark, question, cell.flagged, old) if old and old["format"] == 1 else [mark]
+
+
+def _cells(session: Any, assignment: str, student: str | None) -> dict[str, dict[str, _Cell]]:
+    """By student, then by grade id, where anything is or was entered."""
+    handed, graded, mirrored = api.SubmittedAssignment, api.SubmittedNotebook, has_our_tables(session)
+    found: dict[str, dict[str, _Cell]] = {}
+    for table, names in ENTERED.items():
+        columns = [getattr(table, name) for name in names]
+        flag, before = getattr(table, "needs_manual_grade", null()), MIRRORED.c.entry if mirrored else null()
+        query = select(handed.student_id, api.BaseCell.name, table.id, flag, before, *columns).select_from(table)
+        query = query.join(graded, graded.id == table.notebook_id).join(handed, handed.id == graded.assignment_id)
+        query = query.join(api.BaseCell, api.BaseCell.id == table.cell_id)
+        query = query.join(api.Assignment, api.Assignment.id == handed.assignment_id)
+        query = query.outerjoin(MIRRORED, MIRRORED.c.row == table.id) if mirrored else query
+        query = query.where(api.Assignment.name == assignment, or_(*(c.is_not(None) for c in (before, *columns))))
+        for who, name, row, flagged, old, *values in session.execute(
+            query.where(handed.student_id == student) if student else query
+        ):
+            cell, entry = found.setdefault(who, {}).setdefault(name, _Cell()), dict(zip(names, values, strict=True))
+            cell.values |= entry
+            cell.flagged |= bool(flagged)
+            cell.changed |= {row: entry} if entry != old else {}
+    return found

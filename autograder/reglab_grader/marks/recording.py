@@ -1,0 +1,114 @@
+"""Putting verdicts on record. Each step is one transaction, and a run that is killed between two can be repeated."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import insert, text, update
+
+from reglab_grader.course import Course
+from reglab_grader.grading.plan import Plan
+from reglab_grader.grading.verdict import Verdict
+from reglab_grader.intake.files import EXCHANGE_FILES
+from reglab_grader.marks.gradebook.enrolment import extensions, penalties, record_times
+from reglab_grader.marks.gradebook.entries import now, take_in
+from reglab_grader.marks.gradebook.scores import mirror
+from reglab_grader.marks.gradebook.structure import register
+from reglab_grader.marks.gradebook.tables import GRADINGS, HAND_MARKS, logged, write
+from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.policy import Calendar, Lateness
+from reglab_grader.marks.standing import Standing, lines_of, standing
+from reglab_grader.marks.verdicts import Verdicts
+from reglab_grader.storage import write_atomically
+
+
+@dataclass(frozen=True)
+class Change:
+    """A student's standing before a run of the grader, if they had one, and after it."""
+
+    was: Standing | None
+    now: Standing
+
+    @property
+    def moved(self) -> bool:
+        return self.was is not None and (self.was.status, self.was.so_far) != (self.now.status, self.now.so_far)
+
+
+class Recorder:
+    def __init__(self, course: Course, gradebook: Any, plan: Plan, calendar: Calendar) -> None:
+        self.course, self.gradebook, self.plan, self.calendar = course, gradebook, plan, calendar
+        self.session, self.assignment = gradebook.db, plan.assignment
+        self.verdicts = Verdicts(course, plan.assignment, plan.questions)
+
+    def store(self, new: Verdict, old: Verdict | None) -> Verdict:
+        """Put a new notebook on show. What was entered for the old one is first taken in, and taken off show."""
+        if old and new.status == "grader_error":
+            new = replace(new, answers=old.answers, questions=old.questions)  # the old notebook stays on show
+        if old:
+            with self._transaction():
+                if marks := take_in(self.session, self.verdicts, new.student):
+                    mirror(self.session, self.assignment, [new], marks)
+        folder = self.course.folder("autograded", new.student, self.assignment)
+        if new.notebook is not None:
+            write_atomically(folder / self.plan.template.filename, new.notebook)
+            # nbgrader's own feedback and exchange commands look for these beside the graded notebook.
+            for name in EXCHANGE_FILES:
+                if (path := self.course.folder("submitted", new.student, self.assignment) / name).is_file():
+                    write_atomically(folder / name, path.read_bytes())
+        elif new.status == "unreadable":
+            shutil.rmtree(folder, ignore_errors=True)
+        self.verdicts.save(new)
+        return replace(new, notebook=None)
+
+    def finish(self, verdicts: Sequence[Verdict], earlier: Mapping[str, Verdict | None]) -> dict[str, Change]:
+        """Bring the gradebook into line with the verdicts. `earlier` are those that the run began with."""
+        changes, charged = {}, penalties(self.session, self.assignment)
+        granted = extensions(self.session, self.assignment)
+        with self._transaction():
+            hand_marks = take_in(self.session, self.verdicts)
+            for verdict in verdicts:
+                student, was = verdict.student, None
+                marks = hand_marks.get(student, [])
+                if old := earlier[student]:
+                    share = charged.get(student, 0) / (sum(question.points for question in old.questions) or 1)
+                    was = standing(old, marks, old.questions, Lateness(share=share))
+                lateness = self.calendar.lateness(self.assignment, student, granted.get(student))
+                changes[student] = Change(was, standing(verdict, marks, self.plan.questions, lateness))
+                self._follow(verdict, marks)
+            register(self.session, self.assignment, self.plan.template, self.gradebook.course_id)
+            mirror(self.session, self.assignment, verdicts, hand_marks)
+            self._log(verdicts)
+        record_times(self.course, self.gradebook, self.assignment, self.calendar)
+        return changes
+
+    def _follow(self, verdict: Verdict, marks: Sequence[HandMark]) -> None:
+        """Give each hand mark its cell's present ids, so that it can follow the next edit too."""
+        for line in lines_of(verdict, marks, self.plan.questions).values() if marks else []:
+            for mark in filter(None, (line.hand, *line.others)):
+                values = {"grade_id": line.question.grade_id, "cell_id": line.question.cell_id}
+                values |= {"digest": line.answer.digest} if line.answer and mark is line.hand else {}
+                if mark != replace(mark, **values):  # type: ignore[arg-type]
+                    self.session.execute(update(HAND_MARKS).where(HAND_MARKS.c.id == mark.id).values(values))
+
+    def _log(self, verdicts: Sequence[Verdict]) -> None:
+        last, rows = {row["student"]: row for row in logged(self.session, GRADINGS, self.assignment)}, []
+        for verdict in verdicts:
+            row = {key: getattr(verdict, key) for key in ("student", "digest", "fingerprint", "status", "score")}
+            row["lost"] = ", ".join(name for name, mark in verdict.exercises.items() if not mark.passed)
+            if not row.items() <= last.get(verdict.student, {}).items():
+                rows.append(row | {"assignment": self.assignment, "max_score": verdict.max_score, "noted": now()})
+        write(self.session, insert(GRADINGS), rows)
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """It locks from the start, so that no mark is typed between our reading a row and our writing it."""
+        self.session.commit()
+        self.session.execute(text("BEGIN IMMEDIATE"))
+        try:
+            yield
+        except BaseException:
+            self.session.rollback()
+            raise
+        self.session.commit()

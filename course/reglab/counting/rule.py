@@ -1,0 +1,97 @@
+"""The rule for what counts.
+
+An answer is marked as it stands when its test is reached. If that fails, it is tried with only the statements that
+it needs, and then as it stands at the end of the notebook. An earlier answer that has lost its own points is
+borrowed from the reference, so that one fault is paid for once.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TypeVar
+
+from reglab.cell_code import analyse
+from reglab.checking.assess import Finding
+from reglab.counting.versions import Asked, Cell, Notebook, Version
+
+F = TypeVar("F", bound=Finding)
+# Once a run has used this many timeouts, added cells that no test depends on are passed over.
+SCRATCH_TIMEOUTS = 3
+
+
+def lendable(earlier: Iterable[tuple[Collection[str], bool]], own: Collection[str]) -> set[str]:
+    """The answers that a test may be tried again with from the reference: those that have already lost points.
+
+    `earlier` gives, for each test above this one, the answers that it marks and whether it passed.
+    `own` are the answers that this test marks; a test that marks none by name borrows nothing.
+    """
+    return {name for answers, passed in earlier if not passed for name in answers} - set(own) if own else set()
+
+
+class Rule:
+    """Settles one notebook's tests, which are given to it in order. `notes` say where it departed from the notebook."""
+
+    def __init__(self, cells: Sequence[Cell], tests: Sequence[Asked]) -> None:
+        self.notebook = Notebook(cells)
+        self.notes: list[str] = []
+        tested = {name for test in tests for name in test.reads}
+        own = {name for cell in cells if cell.role == "own" for name in analyse(cell.source).reads}
+        self._essential, self._wanted = (self.notebook.cells_behind(names) for names in (tested, tested | own))
+        self._settled: list[tuple[Asked, bool, Version | None]] = []
+
+    def runs(self, index: int, timeouts_used: float) -> bool:
+        """Whether a run of the whole notebook takes this cell. A display-only cell runs if the student's need it."""
+        role = self.notebook.cells[index].role
+        if role == "setup" or index in self._essential:
+            return True
+        return timeouts_used <= SCRATCH_TIMEOUTS and (role == "own" or index in self._wanted)
+
+    def settle(self, asked: Asked, in_order: Callable[[], F], alone: Callable[[Version], F], ran: bool) -> F:
+        """The finding that counts. `in_order` gives it for the whole notebook, and `alone` for one version.
+
+        Any one pass is enough, so a caller that has not yet `ran` the whole notebook is asked for that last.
+        """
+        first = in_order() if ran else None
+        if first and first.passed:
+            self._settled.append((asked, True, None))
+            return first
+        lost = lendable([(test.targets, passed) for test, passed, _ in self._settled], asked.targets)
+        tries: list[tuple[Version, F]] = []
+        for version in self.notebook.versions(asked, self._counted(), lost):
+            # An error is run again even so, which shows whether it comes from a statement that the answer needs.
+            if first and first.outcome != "error" and self.notebook.runs_like(version, asked):
+                tries.append((version, first))
+            elif not any(finding.outcome == "timeout" and v.roots == version.roots for v, finding in tries):
+                tries.append((version, alone(version)))
+            if tries[-1][1].passed:
+                break
+        version, finding = tries[-1] if tries[-1][1].passed else tries[0]
+        if not finding.passed and not self.notebook.runs_like(version, asked):
+            first = first or (finding if finding.outcome == "not_attempted" else in_order())
+            # Half of a cell that does not parse may look like another mistake than the one that was made.
+            broken = any(not analyse(self.notebook.cells[cell].source).parses for cell, _ in version.roots)
+            unhelpful = not version.lent and (not version.roots or finding.outcome == "not_attempted")
+            if first.passed or broken or unhelpful:
+                self._settled.append((asked, first.passed, None))
+                return first
+        self._settled.append((asked, finding.passed, version))
+        self._note(asked, version, finding.passed)
+        return finding
+
+    def _counted(self) -> dict[str, Version]:
+        """The version of each answer that has passed."""
+        counted: dict[str, Version] = {}
+        for asked, passed, version in self._settled:
+            if passed and asked.targets - counted.keys():
+                version = version or next(self.notebook.versions(asked, counted, ()))
+                counted = dict.fromkeys(asked.targets, version) | counted
+        return counted
+
+    def _note(self, asked: Asked, version: Version, passed: bool) -> None:
+        if version.lent:
+            names = ", ".join(f"`{name}`" for name in version.lent)
+            self.notes.append(f"`{asked.name}` was marked with a correct {names}, so that one fault costs once.")
+        if passed and any(cell > asked.cell for cell, _ in version.places):
+            self.notes.append(f"`{asked.name}` fails at its check, but passes with code further down, and that counts.")
+        elif passed and not version.lent:
+            self.notes.append(
+                f"`{asked.name}` fails in the notebook's order, but passes without the code around it, and that counts."
+            )
