@@ -12,6 +12,7 @@ import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest import mock
 
 from click.testing import CliRunner
 from nbgrader.apps import NbGrader, NbGraderAPI
@@ -161,7 +162,17 @@ def report(course):
 
 def press(root, button, *arguments):
     """One of Formgrader's buttons, as its server calls it."""
-    with contextlib.chdir(root):
+
+    def in_this_process(program, cwd, **_):
+        with contextlib.chdir(cwd):
+            result = CliRunner().invoke(cli.reglab, program[program.index("reglab_grader") + 1 :])
+        return subprocess.CompletedProcess(program, result.exit_code, result.stdout, result.stderr)
+
+    # That saves starting Python for each. The exchange's test runs them as they really run.
+    with (
+        contextlib.chdir(root),
+        mock.patch("reglab_grader.commands.buttons.subprocess", mock.Mock(run=in_this_process)),
+    ):
         app = NbGrader()
         app.load_config_file()
         return getattr(NbGraderAPI(CourseDirectory(parent=app), parent=app), button)(FIRST, *arguments)
@@ -204,10 +215,10 @@ class Desk:
 
     LIMITS = Limits(timeout=30, memory_mb=400, file_mb=5, files=50, processes=8)
 
-    def __init__(self, root, assignment=FIRST, limits=LIMITS):
+    def __init__(self, root, assignment=FIRST, limits=LIMITS, hints=True):
         self.root = root
         self.sandbox = Sandbox(limits, private=(str(root),))
-        self.plan = proven(make_plan(Course(root), assignment), self.sandbox)
+        self.plan = proven(make_plan(Course(root), assignment, hints=hints), self.sandbox)
 
     def __call__(self, contents, name=NOTEBOOK, others=None, **sandbox):
         files = {name: as_bytes(data) for name, data in ({name: contents} | (others or {})).items()}

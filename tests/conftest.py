@@ -1,10 +1,13 @@
 import gc
 import os
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
 
+# As in the `reglab` command: jsonschema would compile this package's grammar, which takes two seconds.
+sys.modules.setdefault("rfc3987_syntax", None)
 # Tests run side by side, and the matrices are small. This has to come before NumPy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -15,6 +18,9 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 def pytest_collection_finish():
     """The libraries are loaded by now and stay, so the garbage collector need not keep walking through them."""
+    from reglab_grader.grading.sandbox import launcher
+
+    launcher.MOST_SERVERS = 20  # tests go back and forth between a few settings, and a server takes seconds to start
     gc.freeze()
     gc.set_threshold(20_000)
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from unittest import mock
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.marks.batch"])
+_CONTEXT.set_forkserver_preload(
+    ["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.marks.batch", "reglab_grader.commands.buttons"]
+)
 
 
 def start(folder, *command, log=os.devnull, replay=None):

@@ -40,6 +40,8 @@ class Rehearsal:
                 in_order, alone = partial(self._in_order, asked), partial(self._alone, asked)
                 finding = self.findings[asked.name] = self.rule.settle(asked, in_order, alone, ran=False)
                 self.troubles += [] if finding.passed else self._met
+                if finding.outcome == "not_attempted" and self._met:
+                    self.findings[asked.name] = Finding("error")
         finally:
             self._end()
 
@@ -73,7 +75,7 @@ class Rehearsal:
         """Bring the process to where these have run, the first `after` of them already, and say which failed."""
         if not after or self._process is None:
             after = 0
-            self._ask("reset", list(lent), _SETUP_SECONDS)
+            self._ask("reset", {name: self.rule.notebook.parameters(name) for name in lent}, _SETUP_SECONDS)
         troubles = []
         for index, source in sources[after:]:
             try:

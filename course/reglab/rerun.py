@@ -17,6 +17,7 @@ from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import load_check
 from reglab.checking.trial import failure, run_trial
+from reglab.counting.rule import keywords, taking
 from reglab.counting.shell import Unattended
 
 _EXACT = Tolerance(1e-12, 1e-12)
@@ -41,8 +42,8 @@ class _Server:
         for lesson in pkgutil.iter_modules(lessons.__path__):
             setattr(lessons, lesson.name, _Deferred(lesson.name))
 
-    def reset(self, lent: list[str]) -> None:
-        self.lent = {name: self._stand_in(name) for name in lent}
+    def reset(self, lent: dict[str, list[str]]) -> None:
+        self.lent = {name: self._stand_in(name, parameters) for name, parameters in lent.items()}
         self.shell.user_ns.clear()
         self.shell.user_ns.update(self.blank | self.lent)
         random.seed(0)
@@ -63,7 +64,7 @@ class _Server:
         finding = assess(check, run_trial(self.shell.user_ns[check.target], check.request()))
         return asdict(Finding("undecided") if self.unknown else finding)
 
-    def _stand_in(self, name: str) -> Callable[..., Any]:
+    def _stand_in(self, name: str, parameters: list[str]) -> Callable[..., Any]:
         """The kit holds no solution to lend, but it knows what one returns on the answer's own examples."""
         check = load_check(name)
 
@@ -81,7 +82,7 @@ class _Server:
             self.unknown = True
             raise LookupError(name)
 
-        return answer
+        return taking(keywords(parameters, list(check.examples[0].given)), answer)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import zlib
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -46,7 +47,9 @@ def test_answer_cells_match_their_definitions(assignment):
 
 
 @each_assignment
-def test_figures_are_labelled_and_explorers_run_at_both_ends_of_each_control(assignment):
+def test_figures_are_labelled_and_explorers_run_at_both_ends_of_each_control(assignment, monkeypatch):
+    # Frames are only compared here, so they need not be compressed.
+    monkeypatch.setattr("reglab.explorer.png", lambda figure: zlib.crc32(figure.canvas.buffer_rgba()))
     for cell, shown in walk(source_of(assignment)):
         assert isinstance(shown, Explorer) == (EXPLORER_TAG in tags(cell))
         if isinstance(shown, Picture):

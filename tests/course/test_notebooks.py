@@ -9,6 +9,8 @@ import inspect
 import io
 import re
 import shutil
+import subprocess
+import sys
 import warnings
 from unittest import mock
 
@@ -18,13 +20,15 @@ from IPython.utils.capture import capture_output
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from classroom import ROOT, Desk, blank, lost, reglab
+from classroom import ROOT, Desk, blank, lost, put, reglab
 from course_material import ASSIGNMENTS, SHIPPED, exercises_of, published_path, source_of, topic_of
+from reglab import check_saved
 from reglab.cell_code import analyse
 from reglab.checking.cards import Card
 from reglab.datasets import SWAPPABLE
 from reglab.explorer import Explorer, Frame
 from reglab.plotting import Picture
+from reglab.rehearsal import Rehearsal
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.authoring.walkthrough import explorers, run_cell
 from reglab_grader.cells import grade_id, read_source, role, tags
@@ -60,9 +64,27 @@ def test_a_blank_notebook_runs_with_no_traceback(assignment, monkeypatch):
     assert "not attempted" in said and "reglab-bad" not in said and "notebook itself" not in said
 
 
+def test_the_last_cell_passes_every_solved_notebook(tmp_path, monkeypatch):
+    """They share one process, which starts each try with nothing defined, but keeps its libraries loaded."""
+    for folder in ROOT.glob("release/*/reglab_files"):
+        shutil.copytree(folder, tmp_path / "reglab_files", dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Rehearsal, "_end", lambda _: None)
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "reglab.rerun"], **pipes) as process:
+        monkeypatch.setattr("reglab.rehearsal.subprocess", mock.Mock(Popen=lambda *_, **__: process))
+        for assignment in ASSIGNMENTS:
+            answers = {grade_id(c): c.source for c in source_of(assignment).cells if role(c) in ("answer", "written")}
+            put(tmp_path / "solved.ipynb", filled(blank(assignment), answers))
+            with capture_output() as output:
+                check_saved("solved.ipynb")
+            said, count = output.stdout + str([shown.data for shown in output.outputs]), len(exercises_of(assignment))
+            assert f"{count} of {count} checks pass" in said and "Before you hand in" not in said, assignment
+
+
 @pytest.mark.parametrize("assignment", [name for name in ASSIGNMENTS if name != "00-welcome"])
 def test_breaking_one_answer_costs_only_its_points(whole_course, assignment):
-    desk, exercises = Desk(whole_course, assignment), exercises_of(assignment)
+    desk, exercises = Desk(whole_course, assignment, hints=False), exercises_of(assignment)
     right = {grade_id(cell): cell.source for cell in source_of(assignment).cells if role(cell) == "answer"}
     called = {name for text in right.values() for name in analyse(text).reads - analyse(text).defines} & right.keys()
 

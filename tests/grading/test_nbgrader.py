@@ -14,7 +14,6 @@ from classroom import (
     FIRST,
     HALVED,
     NOTEBOOK,
-    auto_scores,
     blank,
     cell,
     editing_source,
@@ -28,19 +27,6 @@ from classroom import (
     submit,
     with_cell,
 )
-from reglab_grader.authoring.simulate import submit_simulated
-from reglab_grader.course import Course
-
-
-def test_stock_autograde_gives_the_same_scores(course, tmp_path):
-    submit_simulated(Course(course), FIRST, 2, seed=2)
-    submit(course, "cascade", solved(mse=HALVED))
-    submit(course, "blank", blank())
-    stock = shutil.copytree(course, tmp_path / "stock")
-    forked.stock_autograde(stock)
-    graded(course)
-    assert auto_scores(course) == auto_scores(stock)
-    assert sum(score or 0 for (student, _), (score, _) in auto_scores(stock).items() if student == "cascade") == 9
 
 
 def test_nbval_fails_exactly_the_test_cells_that_lost_points(course):

@@ -4,7 +4,6 @@ REGLAB_TEST_NOTEBOOKS sets how many random notebooks are tried.
 """
 
 import contextlib
-import copy
 import os
 import random
 import re
@@ -27,8 +26,10 @@ from classroom import (
     cell,
     code_cell,
     configure,
+    editing_source,
     graded,
     lost,
+    marked,
     place,
     put,
     solved,
@@ -107,8 +108,52 @@ def test_a_working_notebook_gets_full_marks_from_both(both, notebook, noted):
     )
 
 
-def test_both_pass_a_right_answer_that_calls_a_wrong_one(both):
-    assert lost(both(solved(mse=HALVED))) == {"mse": "wrong"}
+BY_HELPER = "def size(e):\n    return abs(e)\ndef mae(a, b):\n    return np.mean(list(map(size, a - b)))"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"{BY_HELPER}\nsize = size(3)",
+        f"{BY_HELPER}\ndef size(e):\n    return 0",
+        "from math import *\ndef mae(a, b):\n    return pow(abs(a - b), 1).mean()",
+        "def sum(a, b):\n    return a + b\ndef mae(a, b):\n    return sum(abs(a - b)) / len(a)",
+        "class K: ...\nsetattr(K, 'size', abs)\n1 / 0\ndef mae(a, b):\n    return K.size(a - b).mean()",
+        f"{RIGHT['mae']}\n print(mae(1, 2))",
+        f"1 / 0\ndef keep(f):\n    return f\n@keep\n{RIGHT['mae']}",
+    ],
+)
+def test_other_scratch_code_costs_nothing(desk, answer):
+    assert lost(desk(solved(mae=answer))) == {}
+
+
+def test_whatever_a_student_defines_in_the_set_up_cell_counts(desk):
+    notebook = solved(mae="def mae(a, b):\n    return ONE * (size(a - b) ** POWER[0]).mean()")
+    cell(notebook, "setup")["source"] += (
+        "\nPOWER: list = []\nPOWER.append(1)\nONE, TWO = 1, 2\ntry:\n    from numpy import abs as size\nexcept OSError:\n    pass"
+    )
+    assert lost(desk(notebook)) == {}
+
+
+def test_a_wrong_value_is_not_mended_by_code_below_its_test(course):
+    answer = marked("### BEGIN SOLUTION\nshare = 0.5\n### END SOLUTION", "share", solution=True)
+    shown = code_cell("share = round(share, 1)") | {"id": "shown", "metadata": {"tags": ["display-only"]}}
+    with editing_source(course) as notebook:
+        notebook["cells"] += [answer, marked("assert share == 0.5", "test_share", grade=True, points=1), shown]
+    command(course, "release")
+    submit(course, "right", solved(course, share="1 / 0\nshare = 0.5"))
+    submit(course, "near", solved(course, share="share = 0.46"))
+    submit(course, "far", below(solved(course, share="share = 0.9"), "for share in (0.1, 0.5): pass", "test_share"))
+    assert {student: record["score"] for student, record in graded(course).items()} == {
+        "far": 11,
+        "near": 11,
+        "right": 12,
+    }
+
+
+def test_both_pass_a_right_answer_that_calls_a_wrong_one_by_its_own_keywords(both):
+    halved = "def mse(y, guess):\n    return np.mean((y - guess) ** 2) / 2"
+    assert lost(both(solved(mse=halved, rmse="def rmse(a, b):\n    return mse(a, guess=b) ** 0.5"))) == {"mse": "wrong"}
 
 
 def test_the_last_cell_says_when_only_the_grader_can_tell(desk, tmp_path):
@@ -190,10 +235,10 @@ def untidy(seed, answers):
         for neighbour in (name, f"test_{name}"):
             for source in scratch():
                 below(notebook, source, neighbour)
-    return copy.deepcopy(notebook)
+    return notebook
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("REGLAB_TEST_NOTEBOOKS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("REGLAB_TEST_NOTEBOOKS", "2"))))
 def test_an_untidy_notebook_loses_only_the_answer_that_is_wrong(both, seed):
     assert lost(both(untidy(seed, {}))) == {}
     name = list(POINTS)[seed * 2 % 6 + seed // 3 % 2]

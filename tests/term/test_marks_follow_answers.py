@@ -155,6 +155,34 @@ def test_an_exercise_added_after_hand_in_is_said_to_have_come_later(ann):
     assert "was deleted" in feedback(ann, "bob").text
 
 
+def test_a_new_question_under_an_old_grade_id_came_later_and_takes_no_old_mark(ann):
+    with editing_source(ann) as notebook:
+        new = json.loads(json.dumps(cell(notebook, WRITTEN))) | {"id": "a-new-question"}
+        cell(notebook, WRITTEN)["metadata"]["nbgrader"]["grade_id"] = "second"
+        notebook["cells"].insert(place(notebook, "second"), new)
+    reglab(ann, "release")
+    assert f"`{WRITTEN}`: it was added after their copy" in reglab(ann, "grade")
+    assert [exported(ann)["ann"][key] for key in (WRITTEN, "second")] == ["0", "3.5"]
+
+
+def test_a_tasks_mark_and_a_comment_outlast_reordering_and_a_withdrawn_test(ann):
+    task = marked("Be tidy.", "tidy", task=True, locked=True, points=3)
+    with editing_source(ann) as notebook:
+        notebook["cells"].append({"cell_type": "markdown"} | {key: task[key] for key in ("id", "metadata", "source")})
+    graded(ann)
+    mark_by_hand(ann, "ann", 2, name="tidy")
+    mark_by_hand(ann, "ann", -1, name="test_r2")
+    with open_gradebook(Course(ann)) as gradebook:
+        gradebook.find_comment("mae", "predictions", FIRST, "ann").manual_comment = "Neat."
+        gradebook.db.commit()
+    with editing_source(ann) as notebook:
+        del notebook["cells"][place(notebook, "test_mae")]
+        notebook["cells"].append(notebook["cells"].pop(place(notebook, "mae")))
+    assert "a mark below zero counts as 0" in reglab(ann, "grade")
+    assert exported(ann)["ann"]["score"] == "12.5" and "Neat." in feedback(ann, "ann").text
+    assert resubmit(ann, with_cell(solved(), "x = 1"))["status"] == "needs_marking"
+
+
 def test_report_feedback_and_export_agree_after_overrides(ann):
     for student in ("bob", "cat"):
         submit(ann, student, solved(mse=HALVED))

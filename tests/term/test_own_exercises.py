@@ -14,8 +14,10 @@ from classroom import (
     HALVED,
     RIGHT,
     ROOT,
+    WRITTEN,
     auto_scores,
     blank,
+    cell,
     editing_source,
     graded,
     marked,
@@ -27,7 +29,8 @@ from classroom import (
     submit,
 )
 from reglab.checking.visible import examine
-from reglab_grader.authoring.simulate import filled
+from reglab_grader.authoring.simulate import filled, submit_simulated
+from reglab_grader.course import Course
 
 PAGE = (ROOT / "docs" / "writing-an-exercise.md").read_text(encoding="utf-8")
 DEFINITION, SETUP, TEST, PROBED = re.findall(r"```python\n(.*?)```", PAGE, re.S)
@@ -146,15 +149,19 @@ DOUBLED = Exercise(doubled, visible=[Case(a=[1, 2], b=[3, 5])], hidden=lambda rn
 """
 
 
-def test_nbgrader_lends_a_right_answer_to_an_instructors_exercise_as_we_do(course, tmp_path):
+def test_stock_nbgrader_gives_our_scores_and_lends_to_an_instructors_exercise_as_we_do(course, tmp_path):
     add_to_first(course, DOUBLED, "doubled")
     for command in ("sync", "release"):
         reglab(course, command)
-    for student, mse in (("wrong", HALVED), ("undefined", "def mse(:")):
-        submit(course, student, solved(course, mse=mse, doubled="def doubled(a, b):\n    return mse(a, b) * 2"))
+    doubled = "def doubled(a, b):\n    return mse(a, b) * 2"
+    renamed = {"mse": HALVED.replace("y_pred", "guess"), "doubled": doubled.replace("mse(a, b)", "mse(a, guess=b)")}
+    submit(course, "wrong", solved(course, **renamed))
+    untouched = {name: cell(blank(), name)["source"] for name in ("mae", WRITTEN)}
+    submit(course, "undefined", solved(course, mse="def mse(:", doubled=doubled, **untouched))
+    submit_simulated(Course(course), FIRST, 1, seed=2)
     stock = shutil.copytree(course, tmp_path / "stock")
     forked.stock_autograde(stock)
-    assert [record["score"] for record in graded(course).values()] == [12, 12]
+    assert [graded(course)[student]["score"] for student in ("wrong", "undefined")] == [12, 10]
     assert auto_scores(course) == auto_scores(stock)
 
 

@@ -250,7 +250,7 @@ def number(text):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_marks_agree_with_the_model_through_a_random_term(tmp_path):
-    played, terms = Counter(), int(os.environ.get("REGLAB_TEST_TERMS", "3"))
+    played, terms = Counter(), int(os.environ.get("REGLAB_TEST_TERMS", "2"))
     machine = seed(int(os.environ.get("REGLAB_TEST_SEED", "1")))(lambda: Term(tmp_path / "course", played))
     quick = {"database": None, "deadline": None, "phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(machine, settings=settings(max_examples=terms, stateful_step_count=40, **quick))

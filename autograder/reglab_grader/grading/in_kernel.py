@@ -4,13 +4,14 @@
 """
 
 import contextlib
+import inspect
 import sys
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 from reglab.checking.names import names_read
-from reglab.counting.rule import lendable
+from reglab.counting.rule import keywords, lendable, taking
 from reglab_grader.cells import calls, exercise_name, read_source, role
 from reglab_grader.course import Course
 from reglab_grader.questions.catalogue import Catalogue
@@ -33,11 +34,19 @@ def grade(name: str, candidate: Any) -> None:
             earlier = [(test, all(passed.get(e.name) for e in test.values())) for test in above]
             wanted = lendable(earlier, own) & names_read(candidate).keys()
             if lent := {target: e.reference for test in above for target, e in test.items() if target in wanted}:
+                for target, reference in lent.items():
+                    lent[target] = taking(
+                        keywords(_parameters(namespace.get(target)), _parameters(reference)), reference
+                    )
                 with mock.patch.dict(namespace, lent):
                     finding = judge(exercise, candidate, course.secret)
     passed[name] = finding.passed
     if not finding.passed:
         raise AssertionError(f"{name}: {finding.hint}")
+
+
+def _parameters(function: Any) -> list[str]:
+    return list(inspect.signature(function).parameters) if inspect.isfunction(function) else []
 
 
 def _tests_down_to(name: str, course: Course, here: Path) -> list[list[str]]:

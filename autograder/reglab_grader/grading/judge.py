@@ -8,8 +8,8 @@ from functools import partial
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
 from reglab.checking.timing import TOO_SLOW
-from reglab.counting.rule import Rule
-from reglab.counting.versions import Asked, Cell, Version
+from reglab.counting.rule import Rule, keywords
+from reglab.counting.versions import Asked, Cell, Notebook, Version
 from reglab_grader.grading.plan import Demand, Plan, Test
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, error_output
@@ -89,7 +89,9 @@ class Judge:
     def _alone(self, test: Test, asked: Asked, version: Version) -> AutoMark:
         """Try a version in a new process, where nothing else in the notebook can be what breaks it."""
         template, notebook = self.plan.template, self.rule.notebook
-        lent = [name for name in version.lent if name in template.answers]
+        solved = Notebook([Cell(template.slots[place].solved, "own") for place in template.answers.values()])
+        names = [name for name in version.lent if name in template.answers]
+        lent = {name: keywords(notebook.parameters(name), solved.parameters(name)) for name in names}
         last = max((template.answers[name] for name in lent), default=-1)
         loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
         sources = [(self.steps[index].source, "setup") for index in notebook.setup(asked)]
@@ -97,7 +99,9 @@ class Judge:
         history: History = {}
         with contextlib.closing(Workspace(self.launcher, self.files, self.limits.timeout, loan)) as workspace:
             for source, role in sources:
-                known = self._overtime(workspace.spent) or (None if lent else self._stopped.get(source))
+                known = self._overtime(workspace.spent) or (
+                    None if analyse(source).reads & {*lent} else self._stopped.get(source)
+                )
                 ran = history[source] = known or _attempt(workspace, source, role)
                 if isinstance(ran, StoppedError):
                     self._stopped[source] = ran

@@ -13,9 +13,9 @@ SETUP_SECONDS = 120
 
 
 class Loan(NamedTuple):
-    """Names to borrow from the reference, and the instructor's cells that define them."""
+    """Names to borrow from the reference, each with its renamed keywords, and the cells that define them."""
 
-    names: list[str]
+    names: dict[str, dict[str, str]]
     cells: list[str]
 
 
@@ -89,4 +89,4 @@ class Workspace:
             with contextlib.suppress(*excused):
                 session.request({"op": "borrow", "names": loan.names}, SETUP_SECONDS if fresh else self.timeout)
         except StoppedError as error:
-            raise RuntimeError(f"the reference for {loan.names[0]} {error.cause}") from error
+            raise RuntimeError(f"the reference for {min(loan.names)} {error.cause}") from error

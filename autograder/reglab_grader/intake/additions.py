@@ -2,11 +2,11 @@
 
 import ast
 
-from reglab.cell_code import DEFINITIONS, IMPORTS, UNKNOWN_NAMES, UNPARSABLE, analyse, parse
+from reglab.cell_code import IMPORTS, UNKNOWN_NAMES, UNPARSABLE, analyse, parse
 
 
 def additions(edited: str, original: str) -> str:
-    """The imports, definitions and constants that a student added to one of the instructor's cells."""
+    """The statements by which a student made names of their own in one of the instructor's cells."""
     try:
         python, tree = parse(edited)
         known = {ast.dump(statement) for statement in parse(original)[1].body}
@@ -15,9 +15,8 @@ def additions(edited: str, original: str) -> str:
     taken = analyse(original).binds - {UNKNOWN_NAMES}
     kept = []
     for statement in tree.body:
-        named = isinstance(statement, ast.Assign) and all(isinstance(t, ast.Name) for t in statement.targets)
-        if (named or isinstance(statement, DEFINITIONS + IMPORTS)) and ast.dump(statement) not in known:
-            text = ast.unparse(statement)
-            if not analyse(text).binds & taken or (isinstance(statement, IMPORTS) and analyse(text).binds - taken):
+        if ast.dump(statement) not in known:
+            code = analyse(text := ast.unparse(statement))
+            if (code.binds | code.changes) - taken and (isinstance(statement, IMPORTS) or not code.binds & taken):
                 kept.append(text)
     return "\n".join(kept)

@@ -61,9 +61,15 @@ class _Rebuilder:
             steps += [*body, *map(_added, self.added[place])]
         self.settle_blank_answers(steps)
         self.note_restored()
-        theirs = [step for step in steps if step.students]
-        pictures = {f"{n}/{name}": data for n, step in enumerate(theirs) for name, data in step.attachments.items()}
-        self.answers[WHOLE] = Answer("", True, digest_of("\n\n".join(step.source for step in theirs), pictures))
+        # In the student's own order, which no edit of the instructor's changes.
+        places = zip(cells, map(self.template.place_of, cells), strict=True)
+        theirs = [
+            c
+            for c, p in places
+            if c.source.strip() and not self.template.is_untouched(None if p is None else self.slots[p], c)
+        ]
+        pictures = {f"{n}/{name}": data for n, cell in enumerate(theirs) for name, data in cell.attachments.items()}
+        self.answers[WHOLE] = Answer("", True, digest_of("\n\n".join(cell.source for cell in theirs), pictures))
         return Rebuilt(steps, self.answers, self.notes)
 
     def rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:

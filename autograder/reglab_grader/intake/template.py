@@ -63,10 +63,12 @@ class Template:
 
     def came_later(self, slot: Slot) -> bool:
         """Whether some edition went out without this cell."""
-        return any(
-            all(cell.grade_id != slot.grade_id and cell.id != slot.cell.get("id") for cell in edition)
-            for edition in self.editions
-        )
+        return slot.grade_id in self._later
+
+    @cached_property
+    def _later(self) -> set[str]:
+        everywhere = set(range(len(self.slots))).intersection(*(map(self.place_of, each) for each in self.editions))
+        return {slot.grade_id for place, slot in enumerate(self.slots) if slot.grade_id and place not in everywhere}
 
     @cached_property
     def _released(self) -> set[str]:

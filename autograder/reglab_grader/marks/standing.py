@@ -56,6 +56,7 @@ class Standing:
     lines: list[Line] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     lateness: Lateness = Lateness()
+    comments: dict[str, str] = field(default_factory=dict)  # on answers that no test marks, by grade id
 
     @property
     def earned(self) -> float:
@@ -95,7 +96,9 @@ def standing(
         comments = [unsaid.pop(name, "") for name in dict.fromkeys((question.answer, question.grade_id))]
         lines.append(replace(by_id[question.grade_id], comments=tuple(filter(str.strip, comments))))
     status: Status = "needs_marking" if any(line.points is None for line in lines) else "graded"
-    return replace(base, status=status, lines=lines, notes=verdict.notes)
+    return replace(
+        base, status=status, lines=lines, notes=verdict.notes, comments={k: v for k, v in unsaid.items() if v.strip()}
+    )
 
 
 def lines_of(verdict: Verdict, hand_marks: Sequence[HandMark], questions: Sequence[Question]) -> dict[str, Line]:
@@ -129,6 +132,7 @@ def _with_given(line: Line, hand: HandMark) -> Line:
         return replace(line, cautions=("a mark given when it carried no points does not count",))
     share = min(max(hand.points / then, 0), 1) if then else 0
     cautions = [f"a mark above the maximum counts as {most:g}"] * (hand.points > then)
+    cautions += ["a mark below zero counts as 0"] * (hand.points < 0)
     cautions += [f"its points went from {then:g} to {most:g}, and hand marks were scaled to match"] * (then != most)
     if line.mark and share < line.mark.share:
         if hand.test_share is not None and line.mark.share > hand.test_share:

@@ -36,7 +36,7 @@ def explanation(
     for line in standing.lines:
         yield from _line(line, zone)
     shown = [mark for line in standing.lines for mark in (line.hand, *line.others)]
-    said = {comment for line in standing.lines for comment in line.comments}
+    said = {comment for line in standing.lines for comment in line.comments} | {*standing.comments.values()}
     if rest := [mark for mark in marks if mark not in shown]:
         yield "  Also on record"
         for mark in rest:

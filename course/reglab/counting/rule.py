@@ -5,8 +5,8 @@ it needs, and then as it stands at the end of the notebook. An earlier answer th
 borrowed from the reference, so that one fault is paid for once.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from reglab.cell_code import analyse
 from reglab.checking.assess import Finding
@@ -24,6 +24,20 @@ def lendable(earlier: Iterable[tuple[Collection[str], bool]], own: Collection[st
     `own` are the answers that this test marks; a test that marks none by name borrows nothing.
     """
     return {name for answers, passed in earlier if not passed for name in answers} - set(own) if own else set()
+
+
+def keywords(own: Sequence[str], references: Sequence[str]) -> dict[str, str]:
+    """The reference's name for each parameter that a student has renamed, and so may pass a lent answer by."""
+    return {ours: theirs for ours, theirs in zip(own, references, strict=False) if ours not in references}
+
+
+def taking(renamed: Mapping[str, str], function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, callable by these other keywords too."""
+    return (
+        (lambda *given, **named: function(*given, **{renamed.get(k, k): v for k, v in named.items()}))
+        if renamed
+        else function
+    )
 
 
 class Rule:
@@ -55,7 +69,8 @@ class Rule:
             return first
         lost = lendable([(test.targets, passed) for test, passed, _ in self._settled], asked.targets)
         tries: list[tuple[Version, F]] = []
-        for version in self.notebook.versions(asked, self._counted(), lost):
+        counted = self._counted()
+        for version in self.notebook.versions(asked, counted, lost):
             # An error is run again even so, which shows whether it comes from a statement that the answer needs.
             if first and first.outcome != "error" and self.notebook.runs_like(version, asked):
                 tries.append((version, first))
@@ -63,6 +78,12 @@ class Rule:
                 tries.append((version, alone(version)))
             if tries[-1][1].passed:
                 break
+        else:
+            if (
+                tries[0][1].outcome == "error"
+                and (more := self.notebook.with_calls(asked, counted, lost)) != tries[0][0]
+            ):
+                tries.append((more, alone(more)))
         version, finding = tries[-1] if tries[-1][1].passed else tries[0]
         if not finding.passed and not self.notebook.runs_like(version, asked):
             first = first or (finding if finding.outcome == "not_attempted" else in_order())

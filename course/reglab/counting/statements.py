@@ -9,7 +9,7 @@ from typing import Literal
 
 from reglab.cell_code import IMPORTS, UNPARSABLE, Code, analyse, parse
 
-Kind = Literal["definition", "import", "alias", "data", "deletion"]
+Kind = Literal["definition", "import", "alias", "call", "data", "deletion"]
 _MOST_JOINED = 12  # unindented lines in one statement of a cell that does not parse
 
 
@@ -23,6 +23,7 @@ class Statement:
     code: Code
     at_once: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()
+    parameters: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:
@@ -48,12 +49,16 @@ def _parsed(source: str, offset: int) -> Iterator[Statement]:
         text = b"\n".join(own)[node.col_offset :].decode()
         code, nodes = analyse(text), list(ast.walk(node))
         calls = {n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
-        yield Statement(text, first + offset, _kind(node, code), code, _at_once(node, code), frozenset(calls))
+        parameters = tuple(arg.arg for arg in node.args.args) if isinstance(node, ast.FunctionDef) else ()
+        yield Statement(
+            text, first + offset, _kind(node, code), code, _at_once(node, code), frozenset(calls), parameters
+        )
 
 
 def _salvaged(source: str) -> Iterator[Statement]:
     """What can be read of a cell with a syntax error. A part that cannot still counts as defining its function."""
-    blocks, offset = re.split(r"(?m)^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", source), 0
+    tops = re.split(r"(?m)^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", source)
+    blocks, offset = [part for block in tops for part in _without_stray_lines(block)], 0
     while blocks:
         joined = ("".join(blocks[:count]) for count in range(1, min(len(blocks), _MOST_JOINED) + 1))
         count, text = next(((n, text) for n, text in enumerate(joined, 1) if analyse(text).parses), (1, blocks[0]))
@@ -63,6 +68,13 @@ def _salvaged(source: str) -> Iterator[Statement]:
         del blocks[:count]
 
 
+def _without_stray_lines(block: str) -> list[str]:
+    """A block, cut at the first line that is indented, but by less than the body above it."""
+    indents = [] if analyse(block).parses else list(re.finditer(r"(?m)^[ \t]+(?=[^\s#])", block))
+    stray = next((indent.start() for indent in indents if len(indent[0]) < len(indents[0][0])), None)
+    return [block] if stray is None else [block[:stray], block[stray:]]
+
+
 def _kind(node: ast.stmt, code: Code) -> Kind:
     if code.defines:
         return "definition"
@@ -70,6 +82,8 @@ def _kind(node: ast.stmt, code: Code) -> Kind:
         return "import"
     if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name | ast.Attribute):
         return "alias"
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return "call"
     return "deletion" if isinstance(node, ast.Delete) else "data"
 
 

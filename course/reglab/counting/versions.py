@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -69,18 +69,37 @@ class Notebook:
 
         Another answer that it calls is taken as that was `counted`, or borrowed if it is `lendable`.
         """
-        test, end, seen = (asked.cell, 0), (len(self.cells), 0), set()
-        for horizon, as_defined, by_any_binding in (
-            (test, False, False),
-            (test, True, False),
-            (test, False, True),
-            (end, False, False),
-            (end, False, True),
+        at_test, seen = _Reading(self, asked, (asked.cell, 0)), set()
+        at_end = replace(at_test, horizon=(len(self.cells), 0))
+        for reading in (
+            at_test,
+            replace(at_test, as_defined=True),
+            replace(at_test, as_defined=True, as_given=True),
+            replace(at_test, by_any_binding=True),
+            at_end,
+            replace(at_end, by_any_binding=True),
         ):
-            version = _Reading(self, horizon, as_defined, by_any_binding).of(asked, counted, lendable)
-            if version not in seen:
+            if (version := reading.of(counted, lendable)) not in seen:
                 seen.add(version)
                 yield version
+
+    def with_calls(self, asked: Asked, counted: Mapping[str, Version], lendable: Collection[str]) -> Version:
+        """The first version, with the student's bare calls above the test, in case one sets up what it needs."""
+        tried = {*asked.reads, *counted, *lendable, "print", "display", "input", "exit", "get_ipython", "plt"}
+        calls = [
+            place
+            for place, statement in self._statements.items()
+            if statement.kind == "call" and self.is_own(place) and place[0] < asked.cell
+            if not statement.code.reads & tried
+        ]
+        return _Reading(self, asked, (asked.cell, 0)).of(counted, lendable, calls)
+
+    def is_own(self, place: Place) -> bool:
+        return self.cells[place[0]].role == "own"
+
+    def parameters(self, name: str) -> tuple[str, ...]:
+        """What the student calls the parameters of this function."""
+        return next(filter(None, (self[place].parameters for place in reversed(self.binders.get(name, [])))), ())
 
     def runs_like(self, version: Version, asked: Asked) -> bool:
         """Whether running the whole notebook down to the test must give what this version gives."""
@@ -102,7 +121,7 @@ class Notebook:
         found: dict[str, list[Place]] = {}
         for place, statement in self._statements.items():
             for name in getattr(statement.code, how) if statement.kind != "deletion" else ():
-                if name not in self.given or self.cells[place[0]].role == "own":
+                if name not in self.given or self.is_own(place):
                     found.setdefault(name, []).append(place)
         return found
 
@@ -126,18 +145,21 @@ class Notebook:
 class _Reading:
     """Names have the values that they have at `horizon`, but for those that scratch code took over.
 
-    `as_defined` gives a function the data that it had when it was defined. `by_any_binding` lets an assignment,
-    such as `f = wrap(g)`, stand in place of an earlier `def`.
+    `as_defined` gives a function the helpers and data that it had when it was defined, and `as_given` the built-in
+    and set-up names as they came. `by_any_binding` lets an assignment, such as `f = wrap(g)`, replace an earlier `def`.
     """
 
     notebook: Notebook
+    asked: Asked
     horizon: Place
-    as_defined: bool
-    by_any_binding: bool
+    as_defined: bool = False
+    as_given: bool = False
+    by_any_binding: bool = False
 
-    def of(self, asked: Asked, counted: Mapping[str, Version], lendable: Collection[str]) -> Version:
+    def of(self, counted: Mapping[str, Version], lendable: Collection[str], also: Iterable[Place] = ()) -> Version:
+        asked = self.asked
         roots = {place for name in asked.reads for place in self._makers(name, None, self.horizon)}
-        found, lent, pending = set(), set(), list(roots)
+        found, lent, pending = set(), set(), [*roots, *also]
         while pending:
             if (place := pending.pop()) in found:
                 continue
@@ -158,12 +180,16 @@ class _Reading:
     def _makers(self, name: str, reader: Place | None, horizon: Place) -> list[Place]:
         """The statements that give `name` its value for the statement at `reader`, or else for the test."""
         notebook = self.notebook
-        binders = [place for place in notebook.binders.get(name, []) if place != reader]
-        meant = self._meant(name, binders, reader, horizon)
-        if self.as_defined and reader and all(notebook[place].kind in ("data", "alias") for place in meant):
-            horizon = min(horizon, reader)
+        if self.as_given and reader and (name in notebook.given or name in vars(builtins)):
+            return []
+        binders = [p for p in notebook.binders.get(name, []) if notebook.is_own(p) or p[0] < self.asked.cell]
+        if reader is None and not any(name in notebook[place].code.defines for place in binders):
+            # A value is not mended further down: a loop or a plot there may give it the right one by chance.
+            horizon = self.asked.cell, 0
+        meant = self._meant(name, [place for place in binders if place != reader], reader, horizon)
+        horizon = min(horizon, reader) if self.as_defined and reader else horizon
         # A helper that stands further down worked in the student's own kernel, so it counts.
-        below = [place for place in meant if notebook.cells[place[0]].role == "own"][:1]
+        below = [place for place in meant if notebook.is_own(place)][:1]
         above = [place for place in meant if place < horizon] or below
         if not above:
             return [] if name in notebook.given else notebook.binders.get(UNKNOWN_NAMES, [])

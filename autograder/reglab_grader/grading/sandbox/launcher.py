@@ -175,6 +175,7 @@ class Launcher:
         )
 
 
+MOST_SERVERS = 2  # so that a long-lived worker does not gather them
 _launchers: dict[Sandbox, Launcher] = {}
 _launchers_lock = threading.Lock()
 
@@ -183,8 +184,7 @@ def launcher_for(sandbox: Sandbox) -> Launcher:
     """This process's launcher, started on first use. On a cluster, that is once on each worker."""
     with _launchers_lock:
         if sandbox not in _launchers:
-            # Only the two newest are kept, so that a long-lived worker does not gather servers.
-            while len(_launchers) > 1:
+            while len(_launchers) >= MOST_SERVERS:
                 _launchers.pop(next(iter(_launchers))).close()
             _launchers[sandbox] = Launcher(sandbox)
         return _launchers[sandbox]

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from reglab.checking.trial import run_trial
+from reglab.counting.rule import taking
 from reglab_grader.grading.sandbox.channel import Channel, Message
 from reglab_grader.grading.sandbox.lending import Peer
 from reglab_grader.grading.sandbox.shell import Output, Shell
@@ -64,7 +65,7 @@ class _Runner:
         return {"responses": list(map(vars, trial.responses)), "used": trial.used, "reads": trial.reads}
 
     def borrow(self, message: Message) -> Message:
-        self.borrowed = {name: self.peer.borrow(name) for name in message["names"]}
+        self.borrowed = {name: taking(renamed, self.peer.borrow(name)) for name, renamed in message["names"].items()}
         self.displaced = {name: value for name, value in self.shell.user_ns.items() if name in self.borrowed}
         self.shell.user_ns.update(self.borrowed)
         return {}
