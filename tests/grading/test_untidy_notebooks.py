@@ -130,7 +130,8 @@ def test_other_scratch_code_costs_nothing(desk, answer):
 def test_whatever_a_student_defines_in_the_set_up_cell_counts(desk):
     notebook = solved(mae="def mae(a, b):\n    return ONE * (size(a - b) ** POWER[0]).mean()")
     cell(notebook, "setup")["source"] += (
-        "\nPOWER: list = []\nPOWER.append(1)\nONE, TWO = 1, 2\ntry:\n    from numpy import abs as size\nexcept OSError:\n    pass"
+        "\nPOWER: list = []\nPOWER.append(1)\nONE, TWO = 1, 2"
+        "\ntry:\n    from numpy import abs as size\nexcept OSError:\n    pass"
     )
     assert lost(desk(notebook)) == {}
 
