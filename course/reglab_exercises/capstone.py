@@ -6,7 +6,7 @@ A hidden case has a wider margin than the visible one, so that passing the check
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from reglab_grader import Case, Exercise
 from reglab_solutions.capstone import evaluate, fit_mass_model, fit_species_model, prepare_features, select_model
 
 # The visible colony comes from a RandomState, whose stream is the same in every version of NumPy.
-Random = np.random.Generator | np.random.RandomState
+Random: TypeAlias = np.random.Generator | np.random.RandomState
 Scores = dict[str, np.ndarray]
 Fit = Callable[..., Any]
 

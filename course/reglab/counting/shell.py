@@ -26,7 +26,7 @@ class Unattended(InteractiveShell):
         with tempfile.TemporaryDirectory() as folder:
             shell = cls.instance(config=config, ipython_dir=folder, **traits)
         shell.lacking = []
-        shell.system = shell.getoutput = _skip_command  # type: ignore[method-assign]
+        vars(shell).update(system=_skip_command, getoutput=_skip_command)
         builtins.input = refuse_input
         # Lines that only make sense on Colab, and the checks that the judge is about to make anyway, do nothing.
         colab = mock.MagicMock(__path__=[], __spec__=None)
