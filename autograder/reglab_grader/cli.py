@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reglab_grader.commands import authoring, demo, grading, publishing, results, term
+from reglab_grader.commands import authoring, demo, grading, marking, publishing, results, term
 from reglab_grader.errors import UserError
 
 
@@ -43,6 +43,7 @@ def reglab() -> None:
 for _command in (
     *(demo.demo, authoring.init, authoring.release, publishing.bundle, term.roster, term.collect, grading.grade),
     *(
+        marking.mark,
         results.feedback,
         results.report,
         results.export,

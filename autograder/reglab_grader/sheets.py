@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from reglab_grader.characters import visible
 from reglab_grader.errors import UserError
 
 MAX_MEGABYTES = 20
@@ -101,8 +102,13 @@ def csv_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     return stream.getvalue()
 
 
+def as_typed(cell: str) -> str:
+    """A cell without the apostrophe that kept it text."""
+    return cell[1:] if cell[1:] and _as_text(cell[1:]) == cell else cell
+
+
 def _as_text(cell: object) -> object:
     """A spreadsheet runs a cell that starts like a formula, quoted or not. An apostrophe keeps it text."""
     if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"-[\d.,]*", cell):
-        return "'" + cell
-    return cell
+        cell = "'" + cell
+    return visible(cell) if isinstance(cell, str) else cell

@@ -23,7 +23,11 @@ def test_the_readme_counts_rightly():
     exercises = [e for assignment in ASSIGNMENTS[1:] for e in exercises_of(assignment).values()]
     explorers = sum(EXPLORER_TAG in tags(cell) for name in ASSIGNMENTS[1:] for cell in source_of(name).cells)
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
-    assert f"{len({e.target for e in exercises})} exercises" in readme
+    index = (ROOT / "preview" / "index.html").read_text(encoding="utf-8")
+    headings = [re.findall(r"### Exercise (\d+)", str(source_of(name).cells)) for name in ASSIGNMENTS[1:]]
+    assert all(found == [str(n + 1) for n in range(len(found))] for found in headings)
+    assert re.findall(r"Exercises: (\d+)", index)[1:] == [found[-1] for found in headings]
+    assert f"{sum(map(len, headings))} exercises" in readme
     assert f"{sum(len(e.misconceptions) for e in exercises)} mistakes" in readme
     assert f"{explorers} explorers" in readme
 

@@ -17,7 +17,19 @@ from reglab_grader.platforms import platforms
 
 GRADER = ROOT / "autograder" / "reglab_grader"
 # A room imports only from those before it. The modules at the top, but for the command's, come first.
-ROOMS = ["", "pages", "questions", "platforms", "intake", "grading", "marks", "results", "authoring", "commands"]
+ROOMS = [
+    "",
+    "pages",
+    "questions",
+    "platforms",
+    "intake",
+    "grading",
+    "marks",
+    "marking",
+    "results",
+    "authoring",
+    "commands",
+]
 OURS = {"reglab", "reglab_exercises", "reglab_solutions", "reglab_grader"}
 POSIX_ONLY = {"fcntl", "grp", "pwd", "pty", "resource", "signal", "termios", "tty", "ctypes"}
 NEEDS = [Requirement(text) for text in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]]
@@ -53,7 +65,15 @@ def test_work_flows_one_way():
 
 def test_results_reach_no_writer_of_marks():
     used = {name for name in imported_by(GRADER / "results") if re.match(r"reglab_grader\.marks\.|nbgrader|sqla", name)}
-    assert used and {name.split(".")[2] for name in used} <= {"standing", "policy", "ledger", "history", "hand_marks"}
+    assert used and {name.split(".")[2] for name in used} <= {
+        "standing",
+        "policy",
+        "ledger",
+        "history",
+        "hand_marks",
+        "guides",
+        "rubric",
+    }
 
 
 def test_each_package_imports_only_what_it_may():

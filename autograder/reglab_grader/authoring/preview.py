@@ -2,79 +2,87 @@
 
 import io
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from latex2mathml.converter import convert
-from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from PIL import Image
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
+from reglab.checking.assess import assess
+from reglab.checking.cards import finding_card
+from reglab.checking.trial import Trial
 from reglab.explorer import Explorer
 from reglab.plotting import Picture
-from reglab_grader.authoring.walkthrough import walk
-from reglab_grader.cells import read_source, role, tags
+from reglab_grader.authoring.walkthrough import transcripts
+from reglab_grader.cells import Cell, calls, exercise_name, role
 from reglab_grader.course import Course
+from reglab_grader.grading.plan import support_files
+from reglab_grader.marks.guides import pictures_named
 from reglab_grader.pages import render
+from reglab_grader.pages.prose import cleaned, prose
+from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.stages import stages
 
-_PINNED_TAG = "nbval-check-output"
 
+class Lesson:
+    """All its text comes from the released notebook. The solved one supplies only what the course's own cells show."""
 
-def _mathml(latex: str, options: dict[str, Any]) -> str:
-    # The converter knows `align*` but not its nested twin.
-    latex = re.sub(r"\{aligned\}", "{align*}", latex)
-    return convert(latex, display="block" if options["display_mode"] else "inline")
+    def __init__(self, course: Course, assignment: str) -> None:
+        notebooks, files = stages(course, assignment), support_files(course, assignment)
+        self.assignment, self.page, self.catalogue = (
+            assignment,
+            f"{assignment}.html",
+            Catalogue(course.exercise_folders),
+        )
+        self.pictures: dict[str, bytes] = {}
+        self.blocks: list[dict[str, Any]] = []
+        shown = {
+            id(cell): [*values, *[last] * (last is not None)]
+            for cell, values, last in transcripts(notebooks.solved)
+            if role(cell) not in ("answer", "written")
+            and not calls(cell["source"], "progress") + calls(cell["source"], "check")
+        }
+        for solved, cell in zip(notebooks.solved.cells, notebooks.released.cells, strict=True):
+            if cell.cell_type == "code":
+                self.blocks.append({"code": cell.source, "role": role(cell)})
+            else:
+                pictures = cell.get("attachments", {}) | pictures_named(cell.source, files)
+                self.blocks.append({"prose": prose(cell.source, pictures, ours=True), "role": role(cell)})
+            self.blocks += [*map(self._output, shown.get(id(solved), [])), *self._hints(cell)]
+        text = "\n".join(cell.source for cell in notebooks.released.cells if cell.cell_type == "markdown")
+        heading = re.match(r"# (.*)", text)
+        self.title = heading[1] if heading else assignment
+        numbered = set(re.findall(r"(?m)^#+ Exercise (\d+)", text))
+        self.exercises = len(numbered) or sum(block.get("role") == "answer" for block in self.blocks)
+        self.explorers = [block for block in self.blocks if "controls" in block]
+        self.hints = [block for block in self.blocks if "card" in block]
 
-
-_MARKDOWN = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=_mathml, double_inline=True)
-_STYLES = "\n".join(
-    f"@media (prefers-color-scheme: {scheme}) {{ {' '.join(HtmlFormatter(style=style).get_token_style_defs('pre'))} }}"
-    for scheme, style in (("light", "friendly"), ("dark", "github-dark"))
-)
-
-
-def preview_page(course: Course, assignment: str) -> tuple[dict[str, bytes], dict[str, Any]]:
-    """The page and its pictures by file name, and its entry in the index.
-
-    All text comes from the released notebook. The solved one supplies only pictures, captions and pinned output.
-    """
-    notebooks = stages(course, assignment)
-    shown = {id(cell): value for cell, value in walk(notebooks.solved)}
-    files: dict[str, bytes] = {}
-    blocks, cover = [], None
-    pinned = {c.source: c.outputs for c in read_source(course.source(assignment)).cells if _PINNED_TAG in tags(c)}
-    for solved, cell in zip(notebooks.solved.cells, notebooks.released.cells, strict=True):
-        value, printed = shown.get(id(solved)), [output.get("text", "") for output in pinned.get(cell.source, [])]
-        block: dict[str, Any] = {"role": role(cell), "printed": "".join(printed)}
-        if cell.cell_type == "code":
-            block["code"] = Markup(highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True)))
-        else:
-            block["prose"] = Markup(_MARKDOWN.render(cell.source))
+    def _output(self, value: Any) -> dict[str, Any]:
         if isinstance(value, Explorer | Picture):
             frame = value.frame() if isinstance(value, Explorer) else None
-            name = f"pictures/{assignment}-{len(files) + 1}.png"
-            files[name] = _small(frame.image if frame else value.png())  # type: ignore[union-attr]
-            block |= {"picture": name, "alt": value.alt, "caption": frame.caption if frame else ""}
+            name = f"pictures/{self.assignment}-{len(self.pictures) + 1}.png"
+            self.pictures[name] = _small(frame.image if frame else value.png())  # type: ignore[union-attr]
+            block = {"picture": name, "alt": value.alt, "caption": frame.caption if frame else ""}
             if isinstance(value, Explorer):
                 block["controls"] = "; ".join(control.label for control in value.controls.values())
-                cover = cover or block
-        blocks.append(block)
-    heading = re.match(r"# (.*)", notebooks.released.cells[0].source)
-    title = heading[1] if heading else assignment
-    files[f"{assignment}.html"] = render("lesson", title=title, blocks=blocks, styles=Markup(_STYLES)).encode()
-    counts = {
-        "exercises": sum(b["role"] == "answer" for b in blocks),
-        "explorers": sum("controls" in b for b in blocks),
-    }
-    return files, {"page": f"{assignment}.html", "title": title, "cover": cover, **counts}
+            return block
+        if hasattr(value, "_repr_html_"):
+            return {"html": cleaned(value._repr_html_())}
+        return {"printed": value.rstrip() if isinstance(value, str) else repr(value)}
+
+    def _hints(self, cell: Cell) -> Iterator[dict[str, Any]]:
+        """What each of a cell's checks says to its commonest mistake."""
+        for name in map(exercise_name, calls(cell["source"], "check") if cell["cell_type"] == "code" else []):
+            check = self.catalogue[name].visible_check()
+            for mistake in check.mistakes[:1]:
+                yield {"card": Markup(finding_card(name, assess(check, Trial(mistake.responses)))._repr_html_())}
 
 
-def preview_index(entries: list[dict[str, Any]]) -> bytes:
-    return render("contents", entries=entries).encode()
+def preview_pages(lessons: list[Lesson]) -> dict[str, bytes]:
+    pages = {"index.html": render("contents", lessons=lessons)}
+    for before, lesson, after in zip([None, *lessons], lessons, [*lessons[1:], None], strict=False):
+        pages[lesson.page] = render("lesson", lesson=lesson, before=before, after=after)
+    return {name: page.encode() for name, page in pages.items()}
 
 
 def _small(png: bytes) -> bytes:

@@ -20,7 +20,7 @@ def demo(folder: Path) -> None:
     """See it all work on a simulated class.
 
     Makes a course in DIR (by default reglab-demo), releases two assignments on the housing and advertising data,
-    grades 30 simulated students, and writes their feedback and the report.
+    grades 30 simulated students, and writes their feedback and the report. Their written answers are left to mark.
     """
     from reglab_grader.authoring.init import init
 
@@ -34,12 +34,14 @@ def demo(folder: Path) -> None:
     say(f"Grading {CLASS_SIZE} simulated students, whose mistakes are the exercises' listed misconceptions.")
     grade_all(course)
 
+    from reglab_grader.questions.catalogue import Catalogue
     from reglab_grader.results.feedback import write_feedback
     from reglab_grader.results.report import report
 
     ledgers = read_ledgers(course)
     write_feedback(course, ledgers, course.root / "feedback.zip")
-    write_atomically(course.root / "report.html", report(ledgers))
+    write_atomically(course.root / "report.html", report(ledgers, Catalogue(course.exercise_folders)))
     say(f"A student's notebook:  {folder / 'release' / ASSIGNMENTS[0] / 'predictions.ipynb'}")
     say(f"A student's feedback:  {folder / 'feedback' / 's001' / ASSIGNMENTS[0] / 'predictions.html'}")
     say(f"The class report:      {folder / 'report.html'}")
+    say(f"To mark the rest:      cd {folder} && reglab mark {ASSIGNMENTS[0]}")

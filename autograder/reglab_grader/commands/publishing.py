@@ -39,20 +39,20 @@ def preview(assignments: tuple[str, ...], out: Path | None) -> None:
 
     They show a still picture of each explorer, work offline, and hold no solution.
     """
-    from reglab_grader.authoring.preview import preview_index, preview_page
+    from reglab_grader.authoring.preview import Lesson, preview_pages
 
     course = Course.here()
     out = (out or course.root / "preview").resolve()
-    chosen, entries = course.assignments(assignments), []
+    chosen, lessons = course.assignments(assignments), []
     with progress("Drawing", len(chosen)) as advance:
         for assignment in chosen:
             with contextlib.chdir(course.source(assignment).parent):
-                files, entry = preview_page(course, assignment)
-            for name, data in files.items():
+                lessons.append(Lesson(course, assignment))
+            for name, data in lessons[-1].pictures.items():
                 write_atomically(out / name, data)
-            entries.append(entry)
             advance()
-    write_atomically(out / "index.html", preview_index(entries))
+    for name, data in preview_pages(lessons).items():
+        write_atomically(out / name, data)
     say(f"Open {out / 'index.html'}")
 
 

@@ -46,15 +46,17 @@ def feedback(assignments: tuple[str, ...], out: Path | None, students: tuple[str
 def report(assignments: tuple[str, ...], out: Path | None) -> None:
     """Write one page that says what to reteach.
 
-    It has the scores, pass rates, commonest misconceptions, and what still needs a person. It works offline.
+    It has the scores, pass rates, commonest mistakes, rubric items met, answers that are unusually alike, and
+    what still needs a person. It works offline.
     """
+    from reglab_grader.questions.catalogue import Catalogue
     from reglab_grader.results.report import report
 
     course = Course.here()
     out = out or course.root / "report.html"
     with course.lock():
         found = read_ledgers(course, assignments)
-    write_atomically(out, report(found))
+    write_atomically(out, report(found, Catalogue(course.exercise_folders)))
     summarise(found)
     say(f"Open {out}")
 

@@ -14,9 +14,10 @@ from reglab_grader.grading.plan import Demand, Plan, Test
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, error_output
 from reglab_grader.grading.sandbox.watchdog import StoppedError
-from reglab_grader.grading.verdict import AutoMark
+from reglab_grader.grading.verdict import AutoMark, digest_of_results
 from reglab_grader.grading.workspace import Loan, Workspace
 from reglab_grader.intake.rebuild import CAME_LATER, Rebuilt, Step
+from reglab_grader.questions.small_cases import a_failing_case
 
 _MOST_NOTES = 20
 History = dict[str, Ran | StoppedError]  # by the source that was run
@@ -115,15 +116,16 @@ class Judge:
         return mark
 
     def _examine(self, test: Test, workspace: Workspace, history: History) -> AutoMark:
-        finding, points = PASSED, test.points
+        finding, points, results = PASSED, test.points, ""
         try:
             if overtime := self._overtime():
                 raise overtime
             if test.plain:
                 finding, points = self._plain(test, workspace.run(test.plain))
             for demand in test.demands:
-                if not (found := self._demand(demand, workspace, history, test)).passed:
-                    finding, points = found, 0
+                found, gave = self._demand(demand, workspace, history, test)
+                if not found.passed:
+                    finding, points, results = found, 0, gave
                     break
         except StoppedError as error:
             workspace.close()
@@ -132,7 +134,9 @@ class Judge:
             finding = self._with_cause(finding, history)
         if finding.outcome == "error" and (package := re.search(r"No module named '(\w+)", finding.happened)):
             self.lacking.add(package[1])
-        return AutoMark(**vars(finding), points=points, max_points=test.points, cell=test.cell, answer=test.answer)
+        return AutoMark(
+            **vars(finding), points=points, max_points=test.points, cell=test.cell, answer=test.answer, results=results
+        )
 
     def _with_cause(self, finding: Finding, needed: History) -> Finding:
         """An error may only follow from that of a statement which the answer needs."""
@@ -146,15 +150,25 @@ class Judge:
                 return self._stop(ran, f"It needs the line `{start}`, which")
         return finding
 
-    def _demand(self, demand: Demand, workspace: Workspace, history: History, test: Test) -> Finding:
+    def _demand(self, demand: Demand, workspace: Workspace, history: History, test: Test) -> tuple[Finding, str]:
+        """The finding, and if it is a failure, a digest of the results."""
         for check in (demand.visible, demand.hidden):
             trial = workspace.session.trial(demand.candidate, check, workspace.timeout)
             if trial is None:
-                return self._undefined(check.target, history, test)
-            finding = assess(check, trial, hidden=check is demand.hidden)
-            if not finding.passed:
-                break
-        return finding
+                return self._undefined(check.target, history, test), ""
+            if not (finding := assess(check, trial, hidden=check is demand.hidden)).passed:
+                example = self._example(demand, workspace) if check is demand.hidden else ""
+                return replace(finding, happened=finding.happened + example), digest_of_results(trial)
+        return PASSED, ""
+
+    def _example(self, demand: Demand, workspace: Workspace) -> str:
+        """Whatever happens here changes no finding."""
+        try:
+            trial = demand.small and workspace.session.trial(demand.candidate, demand.small, workspace.timeout)
+        except StoppedError:
+            workspace.close()
+            return ""
+        return a_failing_case(demand.small, trial) if demand.small and trial else ""
 
     def _undefined(self, name: str, history: History, test: Test) -> Finding:
         """Why the code that should have defined `name` did not."""

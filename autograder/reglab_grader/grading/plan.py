@@ -21,6 +21,7 @@ from reglab_grader.intake.editions import editions
 from reglab_grader.intake.template import Slot, Template
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.exercise import blamed_on
+from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, stages
 
 
@@ -32,6 +33,7 @@ class Demand:
     visible: Check
     hidden: Check
     mistakes: list[tuple[str, str, str]]  # each one's name, hint and code
+    small: Check | None = None  # cases that may be quoted
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,10 @@ class Plan:
         """Changes when anything does that could change a verdict or the graded notebook."""
         demands = [demand for test in self.tests.values() for demand in test.demands]
         checks = [(asdict(replace(c, mistakes=[])), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
-        cells = [(slot.cell["source"], slot.solved, slot.role, marking(slot.cell)) for slot in self.template.slots]
+        # A model answer and its guide are for people alone.
+        cells = [
+            (s.cell["source"], s.solved * (s.role != "written"), s.role, marking(s.cell)) for s in self.template.slots
+        ]
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
         text = json.dumps([self.version, self.template.filename, cells, checks, files])
         return hashlib.sha256(text.encode()).hexdigest()
@@ -81,7 +86,10 @@ class Plan:
 
 def _template(filename: str, notebooks: Stages) -> Template:
     cells = zip(notebooks.master.cells, notebooks.released.cells, notebooks.solved.cells, strict=True)
-    slots = [Slot(_plain(master), released.source, solved.source) for master, released, solved in cells]
+    slots = [
+        Slot(_plain(master), released.source, solved.source, _plain(solved.get("attachments", {})))
+        for master, released, solved in cells
+    ]
     return Template(filename, _plain(notebooks.master.metadata), slots)
 
 
@@ -133,7 +141,8 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hin
             with blamed_on(exercise):
                 mistakes = [(m.name, m.hint, _code(m.variant)) for m in exercise.misconceptions]
                 checks = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
-            demands.append(Demand(candidate, *checks, mistakes))
+                small = small_check(exercise, checks[1]) if hints else None
+            demands.append(Demand(candidate, *checks, mistakes, small))
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:

@@ -1,14 +1,18 @@
 """What the machine found for one submission."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reglab.checking.assess import Finding
+from reglab.checking.compare import numbers
+from reglab.checking.trial import Trial
 from reglab_grader.cells import Cell, grade_id, marking, role
 from reglab_grader.intake.answers import WHOLE, Answer
 
 Status = Literal["graded", "unreadable", "grader_error"]
+_COMPARED = 5000  # entries of one result
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,30 @@ class AutoMark(Finding):
     max_points: float
     cell: str
     answer: str | None = None
+    results: str = ""  # a digest of what the code gave on the cases of the check that it failed
+
+    @property
+    def kind(self) -> str:
+        """What answers have in common that went wrong in the same way, if that is known."""
+        return self.misconception or self.results
 
     @property
     def share(self) -> float:
         return self.points / self.max_points if self.max_points else float(self.passed)
+
+
+def digest_of_results(trial: Trial) -> str:
+    """Equal for code that gives the same numbers to six figures, or raises the same errors, on every case."""
+    said = [(r.error, r.message, r.changed, _rounded(r.value)) for r in trial.responses]
+    return hashlib.sha256(ascii([trial.used, said]).encode()).hexdigest()[:16]
+
+
+def _rounded(value: Any) -> Any:
+    if (array := numbers(value)) is not None:
+        return array.shape, [f"{round(number, 10) + 0.0:.6g}" for number in array.ravel()[:_COMPARED].tolist()]
+    if isinstance(value, dict):
+        return sorted((str(key), str(_rounded(item))) for key, item in value.items())
+    return [_rounded(item) for item in value[:_COMPARED]] if isinstance(value, list | tuple) else str(value)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -23,13 +24,26 @@ class Answer:
 
     @classmethod
     def of(cls, text: str, attachments: Mapping[str, Any] | None = None, **more: Any) -> "Answer":
-        shown = text if len(text) <= KEPT else f"{text[:KEPT]}\n[The rest is cut here. The notebook has it all.]"
+        shown = pictures_lifted(text)[0] if more.get("written") else text
+        shown = shown if len(shown) <= KEPT else f"{shown[:KEPT]}\n[The rest is cut here. The notebook has it all.]"
         return cls(shown, bool(text), digest_of(text, attachments or {}), **more)
 
     @property
     def plainly_blank(self) -> bool:
         """Whether it can be given no points without a person looking."""
         return not self.attempted and not self.unsure
+
+
+def pictures_lifted(markdown: str) -> tuple[str, dict[str, dict[str, str]]]:
+    """Colab pastes a picture into the text itself. This gives the text as Jupyter would have it, and attachments."""
+    attachments = {}
+
+    def lift(found: re.Match[str]) -> str:
+        name = f"pasted-{hashlib.sha256(found[2].encode()).hexdigest()[:8]}"
+        attachments[name] = {found[1]: found[2]}
+        return f"attachment:{name}"
+
+    return re.sub(r"data:(image/(?:png|jpeg|gif));base64,([A-Za-z0-9+/=]+)", lift, markdown), attachments
 
 
 def digest_of(text: str, attachments: Mapping[str, Any]) -> str:

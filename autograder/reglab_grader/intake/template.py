@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ class Slot:
     cell: Cell
     released: str
     solved: str
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # as solved
 
     @cached_property
     def role(self) -> Role:

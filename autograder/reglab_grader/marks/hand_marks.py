@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from reglab_grader.grading.verdict import Question, Verdict
 
@@ -26,13 +27,25 @@ class HandMark:
     marker: str = ""
     noted: str = ""  # when it was taken in
     submission: str = ""  # the digest of the files, for a mark from format 1, whose answer's digest is less sure
+    items: str | None = None  # the keys of the rubric's items that it met, if it was marked by the rubric
+    adjustment: float = 0  # beside those items, out of `max_points`
     id: int | None = None  # once it is stored
 
     def is_for(self, digest: str, verdict: Verdict) -> bool:
         return self.digest == digest or (bool(self.submission) and self.submission == verdict.digest)
 
 
-def counterpart(cell: Question | HandMark, questions: Sequence[Question]) -> Question | None:
+class _Cell(Protocol):
+    @property
+    def grade_id(self) -> str: ...
+    @property
+    def cell_id(self) -> str: ...
+
+
+_Found = TypeVar("_Found", bound=_Cell)
+
+
+def counterpart(cell: _Cell, questions: Sequence[_Found]) -> _Found | None:
     """The same cell among other questions. Create Assignment changes a grade id, and leaves the cell's own id."""
     same_cell = (q for q in questions if q.cell_id and q.cell_id == cell.cell_id)
     return next(same_cell, None) or next((q for q in questions if q.grade_id == cell.grade_id), None)

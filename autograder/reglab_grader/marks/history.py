@@ -31,8 +31,8 @@ def history(course: Course, plan: Plan, student: str) -> tuple[list[HandedIn], l
     """The attempts, with the one that counts last, and every hand mark, oldest first."""
     assignment = plan.assignment
     with reading_gradebook(course.root) as session:
-        gradings = logged(session, GRADINGS, assignment, student)
-        marks = all_hand_marks(session, Verdicts(course, assignment, plan.questions), student).get(student, [])
+        gradings = logged(session, GRADINGS, assignment, [student])
+        marks = all_hand_marks(session, Verdicts(course, assignment, plan.questions), [student]).get(student, [])
     folders = sorted(course.folder("attempts", student, assignment).glob("*/"), key=lambda path: path.name.zfill(9))
     folders += filter(Path.is_dir, [course.folder("submitted", student, assignment)])
     digests = {folder: read_submission(student, folder, course.limits.notebook_mb).digest for folder in folders}

@@ -12,7 +12,10 @@ from reglab_grader.intake.receipts import Receipt, read_receipt
 from reglab_grader.marks.gradebook import reading_gradebook
 from reglab_grader.marks.gradebook.enrolment import extensions, people
 from reglab_grader.marks.gradebook.entries import all_hand_marks
+from reglab_grader.marks.gradebook.rubrics import rubrics_now
+from reglab_grader.marks.guides import Guide, guides
 from reglab_grader.marks.policy import Calendar
+from reglab_grader.marks.rubric import Rubric
 from reglab_grader.marks.standing import Standing, standing
 from reglab_grader.marks.verdicts import Verdicts
 from reglab_grader.platforms._roster import Person
@@ -34,6 +37,8 @@ class Ledger:
     plan: Plan
     rows: list[Row]
     warnings: list[str]
+    guides: dict[str, Guide]
+    rubrics: list[Rubric]  # one for each of the plan's questions
 
     @property
     def assignment(self) -> str:
@@ -55,7 +60,8 @@ def _ledger(course: Course, session: Any, calendar: Calendar, assignment: str, s
     plan = make_plan(course, assignment, hints=False)
     verdicts, submitters = Verdicts(course, assignment, plan.questions), set(course.submitters(assignment))
     granted, names, hand_marks = extensions(session, assignment), people(session), all_hand_marks(session, verdicts)
-    rows, fingerprints = [], []
+    rows, fingerprints, found_guides = [], [], guides(plan.template.slots, plan.files)
+    rubrics = rubrics_now(session, assignment, plan.questions, found_guides)
     for student in sorted(students or names.keys() | submitters):
         person = Person(student, *names.get(student, ()))
         if student not in submitters:
@@ -66,7 +72,7 @@ def _ledger(course: Course, session: Any, calendar: Calendar, assignment: str, s
             verdict = None
         fingerprints += [verdict.fingerprint] if verdict else []
         lateness = calendar.lateness(assignment, student, granted.get(student))
-        found = standing(verdict, hand_marks.get(student, []), plan.questions, lateness)
+        found = standing(verdict, hand_marks.get(student, []), plan.questions, lateness, rubrics)
         rows.append(Row(person, found, read_receipt(folder)))
     warnings = list(cautions(assignment, {row.person.id: row.standing for row in rows}))
     if waiting := sum(row.standing.status == "not_graded" for row in rows):
@@ -79,7 +85,7 @@ def _ledger(course: Course, session: Any, calendar: Calendar, assignment: str, s
         warnings.append(f"{assignment}: the late penalty may be too small for {', '.join(doubtful)}; see the report.")
     if strangers := calendar.strangers(names.keys() | submitters):
         warnings.append(f"reglab.toml has dates for {', '.join(strangers)}, but no student has such an id.")
-    return Ledger(plan, rows, warnings)
+    return Ledger(plan, rows, warnings, found_guides, rubrics)
 
 
 def cautions(assignment: str, standings: Mapping[str, Standing]) -> Iterator[str]:

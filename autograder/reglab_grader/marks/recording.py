@@ -1,23 +1,24 @@
 """Putting verdicts on record. Each step is one transaction, and a run that is killed between two can be repeated."""
 
-import contextlib
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import insert, text, update
+from sqlalchemy import insert, update
 
 from reglab_grader.course import Course
 from reglab_grader.grading.plan import Plan
 from reglab_grader.grading.verdict import Verdict
 from reglab_grader.intake.files import EXCHANGE_FILES
 from reglab_grader.marks.gradebook.enrolment import extensions, penalties, record_times
-from reglab_grader.marks.gradebook.entries import now, take_in
+from reglab_grader.marks.gradebook.entries import take_in
+from reglab_grader.marks.gradebook.rubrics import rubrics_now, store_rubrics, stored_rubrics
 from reglab_grader.marks.gradebook.scores import mirror
 from reglab_grader.marks.gradebook.structure import register
-from reglab_grader.marks.gradebook.tables import GRADINGS, HAND_MARKS, logged, write
-from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.gradebook.tables import GRADINGS, HAND_MARKS, logged, now, transaction, write
+from reglab_grader.marks.guides import guides
+from reglab_grader.marks.hand_marks import HandMark, counterpart
 from reglab_grader.marks.policy import Calendar, Lateness
 from reglab_grader.marks.standing import Standing, lines_of, standing
 from reglab_grader.marks.verdicts import Verdicts
@@ -47,9 +48,9 @@ class Recorder:
         if old and new.status == "grader_error":
             new = replace(new, answers=old.answers, questions=old.questions)  # the old notebook stays on show
         if old:
-            with self._transaction():
-                if marks := take_in(self.session, self.verdicts, new.student):
-                    mirror(self.session, self.assignment, [new], marks)
+            with transaction(self.session):
+                if marks := take_in(self.session, self.verdicts, [new.student]):
+                    mirror(self.session, self.assignment, [new], marks, stored_rubrics(self.session, self.assignment))
         folder = self.course.folder("autograded", new.student, self.assignment)
         if new.notebook is not None:
             write_atomically(folder / self.plan.template.filename, new.notebook)
@@ -66,19 +67,22 @@ class Recorder:
         """Bring the gradebook into line with the verdicts. `earlier` are those that the run began with."""
         changes, charged = {}, penalties(self.session, self.assignment)
         granted = extensions(self.session, self.assignment)
-        with self._transaction():
+        with transaction(self.session):
             hand_marks = take_in(self.session, self.verdicts)
+            stored, found = stored_rubrics(self.session, self.assignment), guides(self.plan.template.slots, {})
+            rubrics = rubrics_now(self.session, self.assignment, self.plan.questions, found)
+            store_rubrics(self.session, self.assignment, [r for r in rubrics if counterpart(r, stored)])
             for verdict in verdicts:
                 student, was = verdict.student, None
                 marks = hand_marks.get(student, [])
                 if old := earlier[student]:
                     share = charged.get(student, 0) / (sum(question.points for question in old.questions) or 1)
-                    was = standing(old, marks, old.questions, Lateness(share=share))
+                    was = standing(old, marks, old.questions, Lateness(share=share), stored)
                 lateness = self.calendar.lateness(self.assignment, student, granted.get(student))
-                changes[student] = Change(was, standing(verdict, marks, self.plan.questions, lateness))
+                changes[student] = Change(was, standing(verdict, marks, self.plan.questions, lateness, rubrics))
                 self._follow(verdict, marks)
             register(self.session, self.assignment, self.plan.template, self.gradebook.course_id)
-            mirror(self.session, self.assignment, verdicts, hand_marks)
+            mirror(self.session, self.assignment, verdicts, hand_marks, rubrics)
             self._log(verdicts)
         record_times(self.course, self.gradebook, self.assignment, self.calendar)
         return changes
@@ -100,15 +104,3 @@ class Recorder:
             if not row.items() <= last.get(verdict.student, {}).items():
                 rows.append(row | {"assignment": self.assignment, "max_score": verdict.max_score, "noted": now()})
         write(self.session, insert(GRADINGS), rows)
-
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[None]:
-        """It locks from the start, so that no mark is typed between our reading a row and our writing it."""
-        self.session.commit()
-        self.session.execute(text("BEGIN IMMEDIATE"))
-        try:
-            yield
-        except BaseException:
-            self.session.rollback()
-            raise
-        self.session.commit()

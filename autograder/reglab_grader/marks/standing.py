@@ -8,6 +8,7 @@ from reglab_grader.grading.verdict import AutoMark, Question, Verdict, whole
 from reglab_grader.intake.answers import Answer
 from reglab_grader.marks.hand_marks import HandMark, counterpart, question_of
 from reglab_grader.marks.policy import Lateness
+from reglab_grader.marks.rubric import Rubric, Tick, rubric_for
 
 Status = Literal["graded", "needs_marking", "unreadable", "grader_error", "not_graded", "missing"]
 
@@ -29,6 +30,7 @@ class Line:
     others: tuple[HandMark, ...] = ()
     cautions: tuple[str, ...] = ()
     comments: tuple[str, ...] = ()
+    ticks: tuple[Tick, ...] = ()  # if it was marked by the rubric
 
     @property
     def max_points(self) -> float:
@@ -78,7 +80,11 @@ class Standing:
 
 
 def standing(
-    verdict: Verdict | None, hand_marks: Sequence[HandMark], questions: Sequence[Question], lateness: Lateness
+    verdict: Verdict | None,
+    hand_marks: Sequence[HandMark],
+    questions: Sequence[Question],
+    lateness: Lateness,
+    rubrics: Sequence[Rubric] = (),
 ) -> Standing:
     """`verdict` is that of the work now handed in, `hand_marks` are oldest first, and `questions` are today's."""
     base = Standing("not_graded", whole(sum(question.points for question in questions)), lateness=lateness)
@@ -86,7 +92,7 @@ def standing(
         return replace(base, notes=["It is new, or has changed since it was graded."])
     if verdict.status != "graded":
         return replace(base, status=verdict.status, notes=verdict.notes)
-    by_id = lines_of(verdict, hand_marks, questions)
+    by_id = lines_of(verdict, hand_marks, questions, rubrics)
     carrying = sorted((q for q in questions if q.role != "answer"), key=lambda question: question.role != "test")
     if any(question.grade_id not in by_id for question in carrying):
         return replace(base, notes=["A question has been added since it was graded."])
@@ -101,7 +107,9 @@ def standing(
     )
 
 
-def lines_of(verdict: Verdict, hand_marks: Sequence[HandMark], questions: Sequence[Question]) -> dict[str, Line]:
+def lines_of(
+    verdict: Verdict, hand_marks: Sequence[HandMark], questions: Sequence[Question], rubrics: Sequence[Rubric] = ()
+) -> dict[str, Line]:
     """By grade id, for each of the questions that the verdict knows, code answers included."""
     tests = {mark.cell: (name, mark) for name, mark in verdict.exercises.items()}
     placed = [(question_of(mark, verdict, questions), mark) for mark in hand_marks]
@@ -119,8 +127,23 @@ def lines_of(verdict: Verdict, hand_marks: Sequence[HandMark], questions: Sequen
             line = replace(line, name=name, mark=mark, auto=whole(mark.share * question.points))
         elif not question.points or (answer and answer.plainly_blank):
             line = replace(line, auto=0)
-        lines[question.grade_id] = _with_given(line, hand) if hand else line
+        if hand and hand.items is not None:
+            line = _by_rubric(line, hand, rubric_for(question, rubrics))
+        elif hand:
+            line = _with_given(line, hand)
+        lines[question.grade_id] = line
     return lines
+
+
+def _by_rubric(line: Line, hand: HandMark, rubric: Rubric) -> Line:
+    """A mark that was given by the rubric is scored again, with its items as they are now."""
+    most, keys = line.question.points, (hand.items or "").split()
+    if lost := rubric.lost_to(hand):
+        caution = f"the guide no longer has the item “{lost[0].text}”, so marks given with it must be given again"
+        return replace(line, cautions=(caution,))
+    points = rubric.total(keys, most) + hand.adjustment * most / (hand.max_points or 1)
+    line = replace(line, ticks=rubric.ticks(keys, most))
+    return _with_given(line, replace(hand, points=min(max(points, 0), most), max_points=most))
 
 
 def _with_given(line: Line, hand: HandMark) -> Line:

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. Every value is escaped, and the pages' own policy forbids scripts and requests."""
+"""HTML pages. Every value is escaped, and the policy of a page that is saved forbids scripts and requests."""
 
 from pathlib import Path
 from typing import Any
@@ -7,18 +7,26 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from reglab.checking.cards import markup
+from reglab_grader.characters import visible
+from reglab_grader.pages.formulas import font_for
+from reglab_grader.pages.prose import code_styles, prose, python
+
+FOLDER = Path(__file__).parent
 
 _environment = Environment(
-    loader=FileSystemLoader(Path(__file__).parent),
+    loader=FileSystemLoader(FOLDER),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
+_environment.filters |= {"prose": prose, "python": python}
 _environment.filters["code"] = lambda text: Markup(markup(text))
 _environment.filters["g"] = lambda number: f"{round(number, 2):g}"
+_environment.globals["code_styles"] = code_styles
 
 
 def render(page: str, **values: Any) -> str:
-    return _environment.get_template(f"{page}.html").render(**values)
+    text = visible(_environment.get_template(f"{page}.html").render(**values))
+    return text.replace("</head>", f"{font_for(text)}</head>", 1) if "</head>" in text else text

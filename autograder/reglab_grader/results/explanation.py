@@ -1,7 +1,8 @@
 """How one student's mark came about, as text."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from itertools import zip_longest
 
 from reglab_grader.marks.hand_marks import HandMark
 from reglab_grader.marks.history import HandedIn
@@ -61,7 +62,7 @@ def _line(line: Line, zone: tzinfo) -> Iterator[str]:
     elif line.answer and line.answer.plainly_blank:
         yield "    The answer is blank."
     kind = "Override" if line.mark else "Hand mark"
-    for mark in line.others:
+    for mark in _settled(line):
         if line.hand and mark.digest == line.hand.digest:
             yield f"    {kind}, since changed: {_entry(mark, zone)}"
         else:
@@ -69,7 +70,25 @@ def _line(line: Line, zone: tzinfo) -> Iterator[str]:
             yield f"    {kind} for another answer{answer}, which does not count: {_entry(mark, zone)}"
     if line.hand:
         yield f"    {kind}: {_entry(line.hand, zone)}"
+    for tick in (tick for tick in line.ticks if tick.met):
+        yield f"      {tick.points:+g}: {tick.text}"
+    if line.ticks and line.hand and line.given is not None and line.hand.points != line.given:
+        yield f"      With the rubric and the points as they are now, that comes to {line.given:g}."
     yield from (f"    Here {caution}." for caution in line.cautions)
+
+
+def _settled(line: Line) -> Iterator[HandMark]:
+    """The marking page saves at every key. Of one marker's keys within a minute, only the last is worth telling."""
+    marks = [*line.others, *filter(None, [line.hand])]
+    for mark, later in zip_longest(marks, marks[1:]):
+        same = later and (mark.digest, mark.marker) == (later.digest, later.marker) and mark.items is not None
+        soon = same and later and mark.noted and later.noted and _time(later) - _time(mark) < timedelta(minutes=1)
+        if mark is not line.hand and not soon:
+            yield mark
+
+
+def _time(mark: HandMark) -> datetime:
+    return datetime.fromisoformat(mark.noted)
 
 
 def _entry(mark: HandMark, zone: tzinfo) -> str:

@@ -1,13 +1,15 @@
 """One page for each student, and all of them in an archive that the platform can hand back."""
 
-import io
+import contextlib
 import re
 import secrets
 import zipfile
+from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 
 from reglab_grader.course import Course
+from reglab_grader.grading.graded_notebook import graded_path, pictures_of
 from reglab_grader.intake.files import EXCHANGE_FILES
 from reglab_grader.intake.rebuild import CAME_LATER
 from reglab_grader.intake.times import TIMESTAMP
@@ -16,34 +18,42 @@ from reglab_grader.marks.policy import Calendar
 from reglab_grader.pages import render
 from reglab_grader.platforms import platform_of
 from reglab_grader.results.explanation import clock
-from reglab_grader.storage import write_atomically
+from reglab_grader.storage import staged, write_atomically
 
 
 def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path | None) -> int:
     """Every page is made afresh, so none is older than a mark. Returns their number."""
-    on_the_clock = partial(clock, zone=Calendar(course).zone)
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for ledger in ledgers:
-            prefix = f"{ledger.assignment}/" if len(ledgers) > 1 else ""
-            for row in ledger.rows:
-                if row.standing.status != "missing":
-                    html = render(
-                        "feedback",
-                        assignment=ledger.assignment,
-                        person=row.person,
-                        s=row.standing,
-                        clock=on_the_clock,
-                        came_later=CAME_LATER,
-                    )
-                    page = html.encode("utf-8", "replace")
-                    _store(course, ledger, row.person.id, page)
-                    archive.writestr(prefix + _entry_name(row), page)
-        count = len(archive.filelist)
-    if archive_path:
-        write_atomically(archive_path, packed.getvalue())
+    zone, count = Calendar(course).zone, 0
+    with contextlib.ExitStack() as stack:
+        partial_path = stack.enter_context(staged(archive_path)) if archive_path else None
+        archive = partial_path and zipfile.ZipFile(partial_path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+        with archive or contextlib.nullcontext():
+            for ledger in ledgers:
+                prefix = f"{ledger.assignment}/" if len(ledgers) > 1 else ""
+                for row in (row for row in ledger.rows if row.standing.status != "missing"):
+                    _store(course, ledger, row.person.id, page := _page(course, ledger, row, zone))
+                    count += 1
+                    if archive:
+                        archive.writestr(prefix + _entry_name(row), page)
+        if archive_path and partial_path:
+            partial_path.replace(archive_path)
     return count
+
+
+def _page(course: Course, ledger: Ledger, row: Row, zone: tzinfo) -> bytes:
+    html = render(
+        "feedback",
+        assignment=ledger.assignment,
+        person=row.person,
+        s=row.standing,
+        clock=partial(clock, zone=zone),
+        came_later=CAME_LATER,
+        # Of each guide, a student's page is given only what their notebook had.
+        asked={name: (guide.title, guide.question, guide.pictures) for name, guide in ledger.guides.items()},
+        code={slot.grade_id for slot in ledger.plan.template.slots if slot.is_code},
+        pictures_of=partial(pictures_of, graded_path(course, ledger.plan, row.person.id)),
+    )
+    return html.encode("utf-8", "replace")
 
 
 def _store(course: Course, ledger: Ledger, student: str, page: bytes) -> None:

@@ -4,12 +4,16 @@ import math
 import re
 import statistics
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reglab_grader.grading.verdict import AutoMark
+from reglab_grader.marks.guides import Guide
 from reglab_grader.marks.ledger import Ledger
+from reglab_grader.marks.rubric import Tick
 from reglab_grader.marks.standing import Line, Standing
 from reglab_grader.pages import render
+from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.results.alike import alike
 
 _KINDS = {
     "passed": "passed",
@@ -29,6 +33,18 @@ class Group:
     advice: str = ""
     example: str = ""
     students: list[str] = field(default_factory=list)
+    cost: float = 0  # points, to the whole class
+    guide: Guide | None = None
+
+
+@dataclass
+class Tally:
+    """How one question's rubric was used. `met` counts, by an item's key, among the `marked`."""
+
+    title: str
+    ticks: tuple[Tick, ...]
+    marked: int = 0
+    met: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
@@ -65,9 +81,13 @@ class Spread:
 class Part:
     """One assignment's part of the report."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, catalogue: Catalogue) -> None:
         self.assignment, self.warnings = ledger.assignment, ledger.warnings
-        self._guides = {slot.grade_id: slot.solved.replace("**", "") for slot in ledger.plan.template.slots}
+        self.rows, self._guides = ledger.rows, ledger.guides
+        rubrics = zip(ledger.plan.questions, ledger.rubrics, strict=True)
+        self.rubrics = {question.grade_id: rubric.ticks((), question.points) for question, rubric in rubrics}
+        self.alike = list(alike(ledger, catalogue))
+        self.tallies: dict[str, Tally] = {}
         self._rates: dict[str, Rate] = {}
         self._groups: dict[str, dict[tuple[str, str], Group]] = {}
         standings = [row.standing for row in ledger.rows if row.standing.lines]
@@ -83,6 +103,8 @@ class Part:
             sorted(self._groups.get(heading, {}).values(), key=lambda group: -len(group.students))
             for heading in ("mistakes", "unrecognised", "to_do", "notes")
         )
+        causes = [*self.mistakes, *self.unrecognised, *self._groups.get("items", {}).values()]
+        self.costliest = max(causes, key=lambda group: (group.cost, len(group.students)), default=None)
 
     def _add_standing(self, student: str, standing: Standing) -> None:
         if standing.status in _TROUBLES:
@@ -95,12 +117,24 @@ class Part:
         for line in standing.lines:
             if line.points is None:
                 again = " again: a resubmission changed it" if line.lapsed else ""
-                guide = "" if line.mark else self._guides[line.name]
-                self._file("to_do", student, Group(f"Mark `{line.name}` in Formgrader{again}.", example=guide))
+                title = f"Mark `{line.name}` with `reglab mark {self.assignment}`{again}."
+                self._file("to_do", student, Group(title, line.name, guide=self._guides.get(line.name)))
+            if line.ticks and line.given is not None:
+                self._add_ticks(student, line)
             if line.mark and line.lapsed:
                 self._file("notes", student, Group(f"An override of `{line.name}` was for an answer since replaced."))
             if line.mark:
                 self._add_mark(student, line, line.mark)
+
+    def _add_ticks(self, student: str, line: Line) -> None:
+        tally = self.tallies.setdefault(line.name, Tally(line.name, line.ticks))
+        tally.marked += 1
+        tally.met.update(tick.key for tick in line.ticks if tick.met)
+        room = line.max_points - (line.given or 0)
+        for tick in line.ticks:
+            if not line.mark and room > 0 and (tick.points < 0 if tick.met else tick.points > 0):
+                group = Group("met" if tick.met else "missed", line.name, tick.text, cost=min(abs(tick.points), room))
+                self._file("items", student, group, tick.key)
 
     def _add_mark(self, student: str, line: Line, mark: AutoMark) -> None:
         kind = {"passed": "passed", "not_attempted": "blank"}.get(mark.outcome)
@@ -108,16 +142,20 @@ class Part:
             kind = "passed" if line.given >= line.max_points else "overridden" if mark.passed else kind
         kind = kind or ("recognised" if mark.misconception else "other")
         self._rates.setdefault(line.name, Rate(line.name)).counts[kind] += 1
+        cost = line.max_points - (line.points or 0)
         if kind == "recognised":
-            self._file("mistakes", student, Group(str(mark.misconception), line.name, mark.advice))
+            self._file("mistakes", student, Group(str(mark.misconception), line.name, mark.advice, cost=cost))
         elif kind == "other":
             behaviour = re.sub(r" at line \d+", "", mark.happened)
             code = line.answer.text if line.answer else ""
-            self._file("unrecognised", student, Group(behaviour, line.name, mark.advice, code))
+            self._file("unrecognised", student, Group(behaviour, line.name, mark.advice, code, cost=cost), mark.results)
 
-    def _file(self, heading: str, student: str, group: Group) -> None:
-        self._groups.setdefault(heading, {}).setdefault((group.exercise, group.title), group).students.append(student)
+    def _file(self, heading: str, student: str, group: Group, key: str = "") -> None:
+        groups = self._groups.setdefault(heading, {})
+        filed = groups.setdefault((group.exercise, key or group.title), replace(group, cost=0))
+        filed.students.append(student)
+        filed.cost += group.cost
 
 
-def report(ledgers: list[Ledger]) -> str:
-    return render("report", parts=[Part(ledger) for ledger in ledgers], kinds=_KINDS)
+def report(ledgers: list[Ledger], catalogue: Catalogue) -> str:
+    return render("report", parts=[Part(ledger, catalogue) for ledger in ledgers], kinds=_KINDS)

@@ -1,8 +1,7 @@
 """What people have entered in Formgrader, as hand marks on the answers that it had on show."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
 from typing import Any
 
 from nbgrader import api
@@ -10,13 +9,14 @@ from sqlalchemy import insert, null, or_, select
 
 from reglab_grader.grading.verdict import Question, Verdict
 from reglab_grader.marks import format_1
-from reglab_grader.marks.gradebook.tables import HAND_MARKS, MIRRORED, has_our_tables, logged, write
-from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.gradebook.tables import HAND_MARKS, MIRRORED, has_our_tables, logged, now, write
+from reglab_grader.marks.hand_marks import HandMark, counterpart
 from reglab_grader.marks.verdicts import Verdicts
 
 MARKER = "Formgrader"  # it does not record who typed a mark
 ENTERED = {api.Grade: ("manual_score", "extra_credit"), api.Comment: ("manual_comment",)}
-_QUOTED = 300  # characters of an answer
+QUOTED = 300  # characters of an answer
+Students = Collection[str] | None  # None is all of them
 
 
 @dataclass
@@ -26,20 +26,21 @@ class _Cell:
     values: dict[str, Any] = field(default_factory=dict)
     changed: dict[str, dict[str, Any]] = field(default_factory=dict)
     flagged: bool = False
+    repointed: bool = False  # whether its points are among what changed
 
 
-def all_hand_marks(session: Any, verdicts: Verdicts, student: str | None = None) -> dict[str, list[HandMark]]:
+def all_hand_marks(session: Any, verdicts: Verdicts, students: Students = None) -> dict[str, list[HandMark]]:
     """By student, oldest first: those that are stored, and those that Formgrader has had since."""
-    return _gathered(session, verdicts, student)[0]
+    return _gathered(session, verdicts, students)[0]
 
 
-def take_in(session: Any, verdicts: Verdicts, student: str | None = None) -> dict[str, list[HandMark]]:
+def take_in(session: Any, verdicts: Verdicts, students: Students = None) -> dict[str, list[HandMark]]:
     """Store Formgrader's new entries, and give all the hand marks. Do this before an answer on show is replaced."""
-    marks, seen = _gathered(session, verdicts, student)
+    marks, seen = _gathered(session, verdicts, students)
     stamp = {"assignment": verdicts.assignment, "noted": now()}
     write(session, insert(HAND_MARKS), [asdict(m) | stamp for each in marks.values() for m in each if m.id is None])
     remember(session, seen)
-    return all_hand_marks(session, verdicts, student)
+    return all_hand_marks(session, verdicts, students)
 
 
 def remember(session: Any, entries: dict[str, dict[str, Any]]) -> None:
@@ -47,31 +48,31 @@ def remember(session: Any, entries: dict[str, dict[str, Any]]) -> None:
     write(session, insert(MIRRORED).prefix_with("OR REPLACE"), rows)
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def _gathered(
-    session: Any, verdicts: Verdicts, student: str | None
+    session: Any, verdicts: Verdicts, students: Students
 ) -> tuple[dict[str, list[HandMark]], dict[str, dict[str, Any]]]:
     marks: dict[str, list[HandMark]] = {}
-    for row in logged(session, HAND_MARKS, verdicts.assignment, student):
+    for row in logged(session, HAND_MARKS, verdicts.assignment, students):
         marks.setdefault(row["student"], []).append(HandMark(**row))
-    put_aside = [m for m in format_1.withdrawn(verdicts.course, verdicts.assignment) if student in (None, m.student)]
+    put_aside = format_1.withdrawn(verdicts.course, verdicts.assignment)
+    put_aside = (mark for mark in put_aside if students is None or mark.student in students)
     for mark in [m for m in put_aside if all(old.marker != m.marker for old in marks.get(m.student, []))]:
         files = (verdicts.stored(mark.student) or {}).get("digest", "")
         marks.setdefault(mark.student, []).append(replace(mark, submission=files))
     seen: dict[str, dict[str, Any]] = {}
-    for who, cells in _cells(session, verdicts.assignment, student).items():
+    for who, cells in _cells(session, verdicts.assignment, students).items():
         # Entries on work that only stock nbgrader has graded wait for our first verdict.
         if any(cell.changed for cell in cells.values()) and (verdict := verdicts.load(who)):
             for name, cell in cells.items():
                 seen |= cell.changed
-                marks.setdefault(who, []).extend(_as_marks(name, cell, verdict, verdicts) if cell.changed else [])
+                own = marks.setdefault(who, [])
+                own += list(_as_marks(name, cell, verdict, verdicts, own)) if cell.changed else []
     return marks, seen
 
 
-def _as_marks(name: str, cell: _Cell, verdict: Verdict, verdicts: Verdicts) -> Iterator[HandMark]:
+def _as_marks(
+    name: str, cell: _Cell, verdict: Verdict, verdicts: Verdicts, earlier: list[HandMark]
+) -> Iterator[HandMark]:
     question = next((q for q in verdict.questions if q.grade_id == name), Question(name, "", "", 0, name))
     answer, test = verdict.answers.get(question.answer), [m for m in verdict.exercises.values() if m.cell == name]
     mark = HandMark(
@@ -84,14 +85,21 @@ def _as_marks(name: str, cell: _Cell, verdict: Verdict, verdicts: Verdicts) -> I
         cell.values.get("manual_comment") or "",
         question.points,
         test[0].share if test else None,
-        answer.text[:_QUOTED] if answer else "",
+        answer.text[:QUOTED] if answer else "",
         MARKER,
     )
+    same = (m for m in reversed(earlier) if m.digest == mark.digest and counterpart(m, verdict.questions) == question)
+    if last := next(same, None):
+        # Formgrader has no box for a comment on a test, and none for the rubric's items.
+        mark = replace(mark, comment=last.comment) if test else mark
+        if last.items is not None and not cell.repointed:
+            kept = {name: getattr(last, name) for name in ("points", "max_points", "items", "adjustment")}
+            mark = replace(mark, **kept)
     old = None if verdict.fingerprint else verdicts.stored(verdict.student)
     yield from format_1.adopted(mark, question, cell.flagged, old) if old and old["format"] == 1 else [mark]
 
 
-def _cells(session: Any, assignment: str, student: str | None) -> dict[str, dict[str, _Cell]]:
+def _cells(session: Any, assignment: str, students: Students) -> dict[str, dict[str, _Cell]]:
     """By student, then by grade id, where anything is or was entered."""
     handed, graded, mirrored = api.SubmittedAssignment, api.SubmittedNotebook, has_our_tables(session)
     found: dict[str, dict[str, _Cell]] = {}
@@ -105,10 +113,11 @@ def _cells(session: Any, assignment: str, student: str | None) -> dict[str, dict
         query = query.outerjoin(MIRRORED, MIRRORED.c.row == table.id) if mirrored else query
         query = query.where(api.Assignment.name == assignment, or_(*(c.is_not(None) for c in (before, *columns))))
         for who, name, row, flagged, old, *values in session.execute(
-            query.where(handed.student_id == student) if student else query
+            query if students is None else query.where(handed.student_id.in_(students))
         ):
             cell, entry = found.setdefault(who, {}).setdefault(name, _Cell()), dict(zip(names, values, strict=True))
             cell.values |= entry
             cell.flagged |= bool(flagged)
+            cell.repointed |= entry.get("manual_score") != (old or {}).get("manual_score")
             cell.changed |= {row: entry} if entry != old else {}
     return found

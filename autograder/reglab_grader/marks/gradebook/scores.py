@@ -10,17 +10,24 @@ from reglab_grader.grading.verdict import Verdict
 from reglab_grader.marks.gradebook.entries import ENTERED, remember
 from reglab_grader.marks.gradebook.tables import write
 from reglab_grader.marks.hand_marks import HandMark
+from reglab_grader.marks.rubric import Rubric
 from reglab_grader.marks.standing import Line, lines_of
 
 _CHUNK = 200
 
 
-def mirror(session: Any, assignment: str, verdicts: Sequence[Verdict], marks: Mapping[str, Sequence[HandMark]]) -> None:
+def mirror(
+    session: Any,
+    assignment: str,
+    verdicts: Sequence[Verdict],
+    marks: Mapping[str, Sequence[HandMark]],
+    rubrics: Sequence[Rubric],
+) -> None:
     """Entries must have been taken in. nbgrader's methods commit row by row, which is slow; this works in bulk."""
     notebook = session.scalar(select(api.Notebook).join(api.Assignment).where(api.Assignment.name == assignment))
     for start in range(0, len(verdicts) if notebook else 0, _CHUNK):
         rows = _submissions(session, notebook, {v.student: v for v in verdicts[start : start + _CHUNK]})
-        lines = {row: lines_of(v, marks.get(v.student, []), v.questions) for row, v in rows.items()}
+        lines = {row: lines_of(v, marks.get(v.student, []), v.questions, rubrics) for row, v in rows.items()}
         _fill(session, api.Grade, [*notebook.grade_cells, *notebook.task_cells], lines, _grade)
         _fill(session, api.Comment, [*notebook.solution_cells, *notebook.task_cells], lines, _comment)
 

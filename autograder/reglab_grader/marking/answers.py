@@ -1,0 +1,30 @@
+"""One student's answer, with all that a marker needs to see of it."""
+
+from dataclasses import dataclass
+
+from reglab_grader.course import Course
+from reglab_grader.grading.graded_notebook import GradedCell, graded_cells, graded_path, pictures_of
+from reglab_grader.grading.plan import Plan
+from reglab_grader.marks.standing import Line
+
+
+@dataclass(frozen=True)
+class Shown:
+    line: Line
+    cells: list[GradedCell]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(cell.source for cell in self.cells)
+
+
+def shown(course: Course, plan: Plan, student: str, line: Line) -> Shown:
+    """A task has no cell of its own, and an answer that was left blank may stand in another cell."""
+    assert line.answer
+    path, name = graded_path(course, plan, student), line.question.answer
+    if name and line.answer.attempted:
+        is_code = any(slot.is_code for slot in plan.template.slots if slot.grade_id == name)
+        text = line.answer.text
+        return Shown(line, [GradedCell(text, is_code, True, pictures_of(path, name, text))])
+    cells = graded_cells(path) if not name or line.answer.unsure else []
+    return Shown(line, [cell for cell in cells if cell.students and not (name and (cell.is_code or cell.grade_id))])
