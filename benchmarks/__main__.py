@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import explorers, grading, notebooks
+from benchmarks import explorers, grading, marking, notebooks
 from reglab_grader.grading.executors import cores
 from reglab_grader.shipped import KIT, PRIVATE_PACKAGES, package_folder
 
-NAMES = ("stock", "scale", "start", "notebooks", "explorers")
+NAMES = ("stock", "scale", "start", "marking", "notebooks", "explorers")
 
 
 @click.command()
@@ -30,6 +30,7 @@ def main(names: tuple[str, ...], submissions: int) -> None:
                 "stock": grading.against_stock(Path(folder), submissions),
                 "scale": grading.scaling(Path(folder)),
                 "start": grading.start_up(Path(folder)),
+                "marking": marking.next_answer(Path(folder)),
                 "notebooks": notebooks.run_times(Path(folder)),
                 "explorers": explorers.redraw_times(),
             }

@@ -19,9 +19,9 @@ from reglab_grader.course import Course
 from reglab_grader.marks.gradebook import open_gradebook
 
 Rows = Iterator[tuple[str, ...]]
-_ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 # Both sides get one thread for linear algebra, which is the faster setting for matrices this small.
-_ENVIRONMENT |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 def against_stock(folder: Path, size: int) -> Rows:
@@ -35,7 +35,7 @@ def against_stock(folder: Path, size: int) -> Rows:
         "Marks that differ",
     )
     for assignment in ("01-predictions", "05-descent", "11-softmax"):
-        ours = _class(folder / assignment / "ours", assignment, size)
+        ours = simulated_class(folder / assignment / "ours", assignment, size)
         with (ours / "nbgrader_config.py").open("a", encoding="utf-8") as config:
             config.write(f"c.Execute.skip_cells_with_tag = {DISPLAY_TAG!r}\n")
             config.write("c.Autograde.exporter_class = 'nbconvert.NotebookExporter'\n")  # nothing of ours after it
@@ -44,10 +44,10 @@ def against_stock(folder: Path, size: int) -> Rows:
         for index, student in enumerate(Course(ours).submitters(assignment)):
             shutil.rmtree(halves[index % 2] / "submitted" / student)
         autograde = ["nbgrader", "autograde", assignment]
-        fast, slow, pair = _seconds(["reglab", "grade"], ours), _seconds(autograde, stock), _seconds(autograde, *halves)
+        fast, slow, pair = seconds(["reglab", "grade"], ours), seconds(autograde, stock), seconds(autograde, *halves)
         mine, theirs = _marks(ours, assignment), _marks(stock, assignment)
         differing = f"{sum(mine.get(key) != mark for key, mark in theirs.items())} of {len(theirs)}"
-        times = (f"{seconds:.1f} s" for seconds in (fast, slow, pair))
+        times = (f"{each:.1f} s" for each in (fast, slow, pair))
         yield assignment, *times, f"{slow / fast:.1f}×", f"{pair / fast:.1f}×", differing
 
 
@@ -55,36 +55,36 @@ def scaling(folder: Path) -> Rows:
     yield "Submissions", "`grade`", "Each", "Peak memory", "`feedback`, `report` and `export`"
     found = []
     for size in (300, 3000):
-        root = _class(folder / str(size), "01-predictions", size)
+        root = simulated_class(folder / str(size), "01-predictions", size)
         # Watching memory takes time, so it has a run of its own.
         megabytes = _peak_megabytes(["reglab", "grade"], Path(shutil.copytree(root, folder / f"{size}-watched")))
-        seconds = _seconds(["reglab", "grade"], root)
-        rest = sum(_seconds(["reglab", *words], root) for words in (["feedback"], ["report"], ["export", "--out", "x"]))
-        found.append((seconds / size, megabytes))
-        yield str(size), f"{seconds:.1f} s", f"{1000 * seconds / size:.0f} ms", f"{megabytes:.0f} MB", f"{rest:.1f} s"
+        taken = seconds(["reglab", "grade"], root)
+        rest = sum(seconds(["reglab", *words], root) for words in (["feedback"], ["report"], ["export", "--out", "x"]))
+        found.append((taken / size, megabytes))
+        yield str(size), f"{taken:.1f} s", f"{1000 * taken / size:.0f} ms", f"{megabytes:.0f} MB", f"{rest:.1f} s"
     yield "Growth", "", *(f"{large / small - 1:+.0%}" for small, large in zip(*found, strict=True)), ""
 
 
 def start_up(folder: Path) -> Rows:
     yield "`reglab --help`", "`nbgrader --help`", "Ratio"
     ours, theirs = (
-        statistics.median(_seconds([program, "--help"], folder) for _ in range(7)) for program in ("reglab", "nbgrader")
+        statistics.median(seconds([program, "--help"], folder) for _ in range(7)) for program in ("reglab", "nbgrader")
     )
     yield f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.0f}×"
 
 
-def _class(root: Path, assignment: str, size: int) -> Path:
+def simulated_class(root: Path, assignment: str, size: int) -> Path:
     course = init(root, [assignment])
-    _seconds(["reglab", "release"], root)
+    seconds(["reglab", "release"], root)
     submit_simulated(course, assignment, size)
     return root
 
 
 def _start(command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(command, cwd=folder, env=_ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-def _seconds(command: list[str], *folders: Path) -> float:
+def seconds(command: list[str], *folders: Path) -> float:
     """Run the command in all the folders at once."""
     start = time.perf_counter()
     for process in [_start(command, folder) for folder in folders]:

@@ -30,9 +30,17 @@ def chromium():
 
 
 @contextlib.contextmanager
+def offline_browser():
+    program = chromium()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *OFFLINE])
+
+
+@contextlib.contextmanager
 def jupyterlab(command, folder, home, **environment):
     """Run `command`, which takes JupyterLab's options, and yield a Lab that is open in the browser."""
-    program, token = chromium(), secrets.token_hex(16)
+    chromium()
+    token = secrets.token_hex(16)
     for name, values in SETTINGS.items():
         put(home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings", json.dumps(values))
     with socket.socket() as probe:
@@ -50,8 +58,7 @@ def jupyterlab(command, folder, home, **environment):
         while not _answers(address):
             assert server.poll() is None, (home / "log").read_text(errors="replace")
             time.sleep(0.3)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *OFFLINE])
+        with offline_browser() as browser:
             page = browser.new_page(viewport={"width": 1280, "height": 900})
             page.goto(f"{address}/lab?token={token}")
             yield Lab(page, address)

@@ -109,4 +109,4 @@ def test_stated_points_are_the_points_given(assignment):
     assert sum(int(points) for found in headings for points in found) == sum(given.values())
     for cell in cells:
         if role(cell) == "written":
-            assert "**Model answer.**" in cell.source and "**Marking guide.**" in cell.source
+            assert "**Model answer.**" in cell.source and "**Marking guide**" in cell.source

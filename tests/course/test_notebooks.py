@@ -161,5 +161,6 @@ def test_the_committed_preview_is_fresh(tmp_path, monkeypatch):
 
 
 def words(page):
-    """A page's text, less the captions, whose numbers may differ in the last digit from one machine to the next."""
-    return re.sub(r"<(figcaption|style|math)\b.*?</\1>|<[^>]*>", "", page.read_text(encoding="utf-8"), flags=re.S)
+    """A page's text, less what code showed, whose numbers may differ in the last digit from one machine to the next."""
+    left_out = r"<(figcaption|style|div(?= class=.output)|pre(?= class=.printed)|details)\b.*?</\1>"
+    return re.sub(f"{left_out}|<[^>]*>", "", page.read_text(encoding="utf-8"), flags=re.S)

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections import Counter
 from unittest import mock
 
@@ -21,11 +22,13 @@ from nbgrader.api import MissingEntry
 
 from classroom import Page, blank, configure, marked, put, reglab, submit
 from reglab_grader.course import Course
+from reglab_grader.marks.giving import Entry, Markbook, blank_for
 from reglab_grader.marks.gradebook import open_gradebook
 from reglab_grader.marks.gradebook.entries import all_hand_marks
 from reglab_grader.marks.ledger import ledgers
 from reglab_grader.marks.recording import Recorder
 from reglab_grader.marks.verdicts import Verdicts
+from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.results.exports import as_csv
 from reglab_grader.results.feedback import write_feedback
 from reglab_grader.results.report import report
@@ -44,14 +47,18 @@ class Term(RuleBasedStateMachine):
     def __init__(self, root, played):
         super().__init__()
         shutil.rmtree(root, ignore_errors=True)
-        self.root, self.played, self.course = root, played, Course(root)
+        self.root, self.played = root, played
         self.points, self.names = {"test": 5, "why": 4, "how": 2}, {question: question for question in QUESTIONS}
         self.strict, self.wording, self.due, self.editions = True, 0, 3, []
         self.handed_in = {student: [] for student in STUDENTS}
         self.shown = {}  # by student: their work, and the names, points and test's result when it was graded
         self.marks = {}  # by student, question and answer: the share given, and what the test gave then
         self.typed = {}  # the same, since that student was last graded, with what the box held before
-        self.comments, self.kept = {}, set()
+        self.comments, self.kept, self.weights = {}, set(), (1, 3)
+
+    @property
+    def course(self):
+        return Course(self.root)
 
     @initialize(first=any_work, second=any_work)
     def begin(self, first, second):
@@ -74,7 +81,8 @@ class Term(RuleBasedStateMachine):
                 "metadata": {},
                 "source": f"{question} {self.wording}?",
             }
-            text = f"Hint {self.wording}.\n### BEGIN SOLUTION\nSo.\n### END SOLUTION"
+            guide = "Marking guide, out of 4\n- {} points: The cause\n- {} points: A number".format(*self.weights)
+            text = f"Hint {self.wording}.\n### BEGIN SOLUTION\nSo.\n{guide}\n### END SOLUTION"
             written = marked(text, question, grade=True, solution=True, points=self.points[question])
             cells += [prose, prose | {key: written[key] for key in ("id", "metadata", "source")}]
         for cell in (cell for cell in cells if cell["id"] in QUESTIONS):
@@ -122,6 +130,25 @@ class Term(RuleBasedStateMachine):
         self.mark(student, question, share)
         if then:
             self.grade(None, None)
+
+    @rule(student=each_student, question=st.sampled_from(QUESTIONS[1:]), ticked=st.sets(st.integers(0, 1)))
+    def mark_by_the_rubric(self, student, question, ticked):
+        (ledger,) = ledgers(self.course, ["hw"])
+        with open_gradebook(self.course) as gradebook:
+            book = Markbook(self.course, gradebook.db, ledger.plan)
+            with book.writing([student]):
+                line = book.lines([student])[student][self.names[question]]
+                book.keep(rubric := book.rubric(line.question), "")
+                entry = Entry(tuple(rubric.live[n].key for n in ticked), 0, Entry.of(line).comment)
+                book.give([book.filled(blank_for(student, line.answer.digest, line), line.question, entry, rubric, "")])
+        self.taken_in(student)
+        self.marks[student, question, self.shown[student]["answers"][question]] = frozenset(ticked), None
+        self.played["marks by the rubric"] += 1
+
+    @rule(weights=st.sampled_from([(1, 3), (2, 2), (3, 1)]))
+    def reweight_the_guide(self, weights):
+        self.weights = weights
+        self.write_source()
 
     @rule(student=each_student, question=st.sampled_from(QUESTIONS[1:]))
     def comment(self, student, question):
@@ -185,6 +212,21 @@ class Term(RuleBasedStateMachine):
             self.shown[each] = work | {"names": self.names, "points": self.points, "passed": passed}
         self.played["interrupted" if killed_at is not None else "graded"] += 1
 
+    def teardown(self):
+        """Whatever was drawn, each term ends with one of each kind of event."""
+        if self.shown and not sys.exception():
+            work = {"test": "x", "why": "At last.", "how": "At last."}
+            for step in (
+                lambda: self.hand_in("ann", work, 6, 0),
+                lambda: self.grade(None, None),
+                lambda: self.mark("ann", "why", 0.5),
+                lambda: self.mark_by_the_rubric("ann", "how", {1}),
+                lambda: self.grade("ann", 0),
+            ):
+                step()
+                self.everything_agrees_with_the_model()
+                self.no_hand_mark_is_lost()
+
     def taken_in(self, student):
         for key in [key for key in self.typed if key[0] == student]:
             self.marks[key] = self.typed.pop(key)[0]
@@ -197,6 +239,8 @@ class Term(RuleBasedStateMachine):
         marks, lines = self.marks | {key: mark for key, (mark, _) in self.typed.items()}, {}
         for question, answer in work["answers"].items():
             share, passed_then = marks.get((student, question, answer), (None, None))
+            if isinstance(share, frozenset):
+                share = sum(self.weights[n] for n in share) / 4
             if question == "test" and (share is None or shown["passed"] > passed_then):
                 share = shown["passed"]
             elif share is None and not answer:
@@ -223,12 +267,12 @@ class Term(RuleBasedStateMachine):
             assert ("no mark yet" in page, "so far" in page) == (status == "not_graded", status == "needs_marking")
             assert score is None or f"{student} {round(score, 2):g} / {most}" in page
             answers = self.shown[student]["answers"] if lines else {}
-            said = [self.comments.get((student, question, answer)) for question, answer in answers.items()]
+            said = [self.comments.get((student, question, answers[question])) for question in QUESTIONS if answers]
             assert re.findall(r"Remark \d+\.", page) == list(filter(None, said))
             finals += [score] * (score is not None)
             self.played[status] += 1
         mean = f", with a mean of {sum(finals) / len(finals):.1f}" if finals else ""
-        text = Page(report(found)).text
+        text = Page(report(found, Catalogue([]))).text
         assert f" {len(finals)} graded{mean}" in text or not (finals or "marking." in text)
 
     @invariant()
@@ -240,7 +284,9 @@ class Term(RuleBasedStateMachine):
         self.kept = stored
         shares = {(m.student, m.cell_id, m.points / m.max_points) for each in marks.values() for m in each if m.points}
         assert shares >= {
-            (student, question, share) for (student, question, _), (share, _) in self.marks.items() if share
+            (student, question, share)
+            for (student, question, _), (share, _) in self.marks.items()
+            if share and not isinstance(share, frozenset)
         }
 
 

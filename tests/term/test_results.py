@@ -62,8 +62,8 @@ def test_the_report_counts_mistakes_and_lists_what_needs_a_person(course):
         "3 of 5 made the same mistake in mse",
         "mse 40%",
         "2 students d, e mae : For",
-        f"Mark {WRITTEN} in Formgrader. 4 students b, c, d, e",
-        "Marking guide.",
+        f"Mark {WRITTEN} with reglab mark {FIRST} . 4 students b, c, d, e",
+        "+1 (c) Worse than always predicting the mean",
         "Unreadable: predictions.ipynb is empty. 1 student f",
     ):
         assert words in page.text

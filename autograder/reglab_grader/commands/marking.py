@@ -63,7 +63,8 @@ def _open(course: Course, assignment: str, marker: str, ip: str, port: int | Non
             address, server = serve(room, assignment, ip, port, browser)
         except SystemExit:
             raise UserError(f"The page cannot listen on {ip}. Try another --port or --ip.") from None
-        say(f"Mark at {address}\nWhoever has this address can mark too. Every key is saved at once; Ctrl+C stops.")
+        welcome = f"Mark at {address}\nWhoever has this address can mark too. Every key is saved at once; Ctrl+C stops."
+        server.io_loop.add_callback(say, welcome)  # by then it is listening
         server.start()
 
 

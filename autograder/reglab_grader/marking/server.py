@@ -187,7 +187,7 @@ class _MarkingServer(ServerApp):
 
 
 def serve(room: Room, assignment: str, ip: str, port: int | None, browser: bool) -> tuple[str, ServerApp]:
-    """The page's address, and a server that listens there and is ready to start."""
+    """The page's address, and a server for it that is ready to start."""
     server, token, path = _MarkingServer.instance(), secrets.token_hex(24), f"{PATH}/{url_escape(assignment)}"
     server.room = room
     options = {"ip": ip, "root_dir": room.course.root, "default_url": f"/{path}", "open_browser": browser}

@@ -14,7 +14,8 @@ let failures = 0;
 let opening = true;
 let names = false;
 let choosingItem = false;
-let commentIsNew = false;
+let commentIsNew = false; // typed, and not yet on its way
+let commentsOnTheirWay = 0;
 let commentTimer;
 
 // Talking to the server
@@ -44,6 +45,7 @@ async function ask(action) {
 
 // After a failure, the keys that were already waiting are dropped: they were meant for what the marker saw before.
 function enqueue(job) {
+  sendComment();
   const before = failures;
   pending += 1;
   document.body.dataset.busy = "";
@@ -52,7 +54,6 @@ function enqueue(job) {
     try {
       if (failures === before) {
         $("alert").hidden = true;
-        if (commentIsNew) await saveComment();
         await job();
       }
     } catch (error) {
@@ -78,10 +79,15 @@ async function save(changes, isComment = false) {
   undoable.push({ ...(continues ? undoable.pop() : step), seen: view.pile.seen });
 }
 
-async function saveComment() {
+// A comment takes its turn among the keys. If it is not saved, it stays in its box to be sent again.
+function sendComment() {
+  if (!commentIsNew) return;
   const comment = $("comment").value;
-  await save({ comment }, true);
-  commentIsNew = $("comment").value !== comment;
+  let saved = false;
+  commentIsNew = false;
+  commentsOnTheirWay += 1;
+  enqueue(async () => (await save({ comment }, true), (saved = true)));
+  queue = queue.then(() => ((commentsOnTheirWay -= 1), (commentIsNew ||= !saved)));
 }
 
 async function undo() {
@@ -229,12 +235,12 @@ function endComment() {
 }
 
 $("comment").onfocus = () => ((chosen = -1), offer());
-$("comment").onblur = () => (($("reuse").hidden = true), commentIsNew && enqueue(() => {}));
+$("comment").onblur = () => (($("reuse").hidden = true), sendComment());
 $("comment").oninput = () => {
   [commentIsNew, chosen] = [true, -1];
   offer();
   clearTimeout(commentTimer);
-  commentTimer = setTimeout(() => commentIsNew && enqueue(() => {}), 800);
+  commentTimer = setTimeout(sendComment, 800);
 };
 $("comment").onkeydown = (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -318,8 +324,9 @@ function show() {
   say("sum", uneven ? `The items add up to ${earned}, and the question carries ${question.most}.` : plain);
   if (document.activeElement !== $("points")) $("points").value = pile.points === null ? "" : short(pile.points);
   const unchanged = $("comment").value.trim() === pile.entry.comment;
-  if (!commentIsNew && !(unchanged && document.activeElement === $("comment"))) $("comment").value = pile.entry.comment;
-  fill("said", /[$*`]/.test(pile.entry.comment) ? pile.comment : "");
+  const unsaved = commentIsNew || commentsOnTheirWay;
+  if (!unsaved && !(unchanged && document.activeElement === $("comment"))) $("comment").value = pile.entry.comment;
+  fill("said", /[$*`]/.test(pile.entry.comment) || view.conflict ? pile.comment : "");
 
   const waiting = questions.some((q) => !q.code && q.left);
   const code = questions.some((q) => q.code && q.left) ? " Press ] to review code that lost points." : "";

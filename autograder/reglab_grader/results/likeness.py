@@ -17,7 +17,7 @@ from reglab_grader.results.tokens import Token, code, words
 
 Feature = tuple[str, ...]
 MODEL = None  # in place of a student
-_NEARBY, _RUN = 4, 8  # tokens
+_NEARBY, _RUN = 4, 6  # tokens
 _BLOCK = 256  # answers that are compared with the class at one time
 _FEW = 0.03  # of a class, who may have the model's own code without that being the usual answer
 
@@ -64,8 +64,8 @@ def _runs(count: int) -> Iterable[tuple[int, ...]]:
     return (tuple(range(first, first + _RUN)) for first in range(count - _RUN + 1))
 
 
-PROSE = Medium(words, _pairs, evidence=35, times=3, least=0.22, most=0.6)
-CODE = Medium(code, _runs, evidence=50, times=2, least=0.45, most=0.75)
+PROSE = Medium(words, _pairs, evidence=30, times=2.5, least=0.2, most=0.6)
+CODE = Medium(code, _runs, evidence=40, times=2, least=0.4, most=0.75)
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ def matches(
     medium: Medium, answers: Mapping[str, str], model: str, given: str, listed: Iterable[str] = ()
 ) -> list[Match]:
     """Each student's closest match, if it is close enough; the closest first. `given` is what all were handed."""
+    if all(len(text) < 2 * medium.evidence for text in answers.values()):
+        return []
     free, by_text = medium.features(given), {text: medium.features(text) for text in {*answers.values()}}
     features = {student: by_text[text] - free for student, text in answers.items()}
     if all(len(own) < medium.evidence for own in features.values()):
@@ -99,8 +101,8 @@ def _with_the_model(medium: Medium, features: dict[str, set[Feature]], model: se
     size = max if medium is CODE else min  # right code is bound to hold much of the model's
     shares = {s: len(own & model) / (size(len(own), len(model)) or 1) for s, own in features.items()}
     usual = float(np.median(list(shares.values())))
-    least = 0.9 if medium is CODE else max(medium.threshold(usual), 0.3)
-    close = [s for s, share in shares.items() if share >= least and len(features[s] & model) >= medium.evidence]
+    least, evidence = (0.9, 100) if medium is CODE else (max(medium.threshold(usual), 0.4), 60)
+    close = [s for s, share in shares.items() if share >= least and len(features[s] & model) >= evidence]
     if medium is PROSE or (len(features) >= 10 and len(close) <= max(_FEW * len(features), 1)):
         yield from (Match(student, MODEL, shares[student], usual, features[student] & model) for student in close)
 

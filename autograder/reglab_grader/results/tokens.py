@@ -5,10 +5,10 @@ import keyword
 import re
 from typing import NamedTuple
 
-from pygments.lexers import PythonLexer
-from pygments.token import Comment, Name, String
-
-_LEXER = PythonLexer()
+_CODE = re.compile(
+    r"""(?P<remark>#.*|"{3}(?s:.*?)(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z))"""
+    r"""|(?P<string>[rbf]{0,2}(?:"[^"\n]*"|'[^'\n]*'))|(?P<name>[^\W\d]\w*)|\d[\w.]*|[-+*/@<>=!]+|\S"""
+)
 _NOT_A_VARIABLE = {*dir(builtins), *keyword.kwlist, "np", "pd"}
 _STEM = 5  # letters
 
@@ -35,11 +35,8 @@ def words(text: str) -> list[Token]:
 def code(text: str) -> list[Token]:
     """Code with no comments, spacing or strings, and with one token for all the names that its writer chose."""
     tokens: list[Token] = []
-    for start, kind, value in _LEXER.get_tokens_unprocessed(text):
-        if not value.strip() or kind in Comment or kind in String.Doc:
-            continue
+    for found in (found for found in _CODE.finditer(text) if not found["remark"]):
         attribute = bool(tokens) and tokens[-1].text == "."
-        chosen = kind in Name and not attribute and value not in _NOT_A_VARIABLE
-        if not (kind in String and tokens and tokens[-1].text == "''"):
-            tokens.append(Token("name" if chosen else "''" if kind in String else value, start, start + len(value)))
+        chosen = found["name"] and not attribute and found[0] not in _NOT_A_VARIABLE
+        tokens.append(Token("name" if chosen else "string" if found["string"] else found[0], *found.span()))
     return tokens
