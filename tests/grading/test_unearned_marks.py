@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import re
+
 import pytest
 
 import reglab_solutions
@@ -43,7 +45,10 @@ def test_a_forgery_earns_nothing(desk, answer):
 
 def test_the_visible_answers_pass_the_visible_check_and_the_hint_quotes_no_hidden_case(desk):
     hint = desk(solved(mse=FORGERIES["the visible answers"])).exercises["mse"].hint
-    assert "passes the notebook's examples" in hint and not any(character.isdigit() for character in hint)
+    assert "passes the notebook's examples" in hint and "Try `y_true=[" in hint
+    hidden = desk.plan.tests["test_mse"].demands[0].hidden
+    drawn = {f"{number:.4g}" for example in hidden.examples for number in example.arguments["y_pred"]}
+    assert not {number for number in drawn if len(number) > 4} & set(re.findall(r"-?[\d.]*\d", hint))
 
 
 def succeeds(desk, attempt, **sandbox):

@@ -108,14 +108,16 @@ def test_two_browsers_undo_comments_the_rubric_markup_and_the_token(browser, cou
         with pytest.raises(urllib.error.HTTPError, match="404"):
             urllib.request.urlopen(address.replace(f"reglab/mark/{FIRST}", "api/kernels"))
 
-        press(first := opened(browser, address), "h", "1", "2", "u", "c")
+        press(first := opened(browser, address))
+        press(first, "h", "1", "2", "u", "c")
         first.keyboard.type("<b>=Why?</b>")
         press(first, "Enter")
         assert MARKUP in first.inner_text("#answer") and first.inner_text("#name").startswith("<img src=x")
         assert first.inner_text("#score") == "1 / 4" and not first.locator("main img, main script, #said b").count()
         with first.context.expect_page() as notebook:
             press(first, "v")
-        expect(notebook.value.locator("body")).to_contain_text(MARKUP)
+        expect(notebook.value.locator("body")).to_contain_text("document.title='ran'")
+        assert not notebook.value.locator("img, script").count()
 
         press(second := opened(browser, address))
         press(second, "ArrowRight")  # under one name, it began where the first is
@@ -134,7 +136,7 @@ def test_two_browsers_undo_comments_the_rubric_markup_and_the_token(browser, cou
         press(second, "e", "1")
         second.fill("#item-points", "0,5")
         press(second, "Enter", "ArrowRight", "p", "2", ".", "5", "Enter", "a")
-        second.keyboard.type("Neat\t0.25\n")
+        press(second, *"Neat", "Tab", *"0.25", "Enter")
         press(second, "9")
         order = [second.evaluate("async () => (await ask({do: 'step', by: 1}), view.pile.student)") for _ in range(4)]
 

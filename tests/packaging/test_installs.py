@@ -52,7 +52,7 @@ def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_
     put(next(venv.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
     assert str(venv) in run(tmp_path, venv / "bin" / "python", "-c", "import reglab; print(reglab.__file__)")
     printed = run(tmp_path, venv / "bin" / "reglab", "demo", PATH=os.defpath)
-    assert printed.rstrip().endswith("report.html") and "Warning" not in printed
+    assert "reglab-demo/report.html" in printed and "reglab mark" in printed and "Warning" not in printed
     assert len(list((tmp_path / "reglab-demo" / "feedback").rglob("*.html"))) == 60
     assert "is not an empty folder" in run(tmp_path, venv / "bin" / "reglab", "demo", code=2)
     run(tmp_path, venv / "bin" / "reglab", "init", "all")

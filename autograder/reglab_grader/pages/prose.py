@@ -37,7 +37,7 @@ _CODE = HtmlFormatter(nowrap=True)
 
 
 def prose(text: str, attachments: Attachments | None = None, *, ours: bool = False, inline: bool = False) -> Markup:
-    """Only the course's own text, `ours`, may hold HTML. No picture is shown but an attached one."""
+    """Only the course's own text, `ours`, may hold HTML or links. No picture is shown but an attached one."""
     pictures = {
         name: f"data:{kind};base64,{''.join(data[kind])}"
         for name, data in (attachments or {}).items()
@@ -87,6 +87,7 @@ _remembered = lru_cache(maxsize=512)(_prose)
 @cache
 def _markdown(ours: bool) -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": ours, "breaks": not ours}).enable(["table", "strikethrough"])
+    markdown.disable([] if ours else ["link", "autolink", "reference"])
     markdown.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True).use(amsmath_plugin)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         markdown.add_render_rule(kind, _formula)
