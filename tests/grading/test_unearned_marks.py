@@ -2,12 +2,11 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 from pathlib import Path
-
-import re
 
 import pytest
 
