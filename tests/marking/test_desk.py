@@ -1,6 +1,7 @@
 """Marking by question, below the browser. All students here are simulated."""
 
 import pytest
+from sqlalchemy import event
 
 from classroom import (
     FIRST,
@@ -214,3 +215,19 @@ def test_an_instructors_free_text_guide_a_task_and_a_misplaced_answer(course):
         assert "Axes" not in feedback(course, "a").text
         marker.give(2)
     assert exported(course)["a"]["score"] == "15"
+
+
+def test_a_mark_and_the_next_answer_read_no_table_that_grows_with_the_class(desk):
+    marker, asked = Marker(desk), {}
+    event.listen(desk.session.get_bind(), "before_cursor_execute", lambda *call: asked.setdefault(*call[2:4]))
+    marker.give(1)
+    marker.ask("next")
+    run, queries = desk.session.connection().exec_driver_sql, [q for q in asked.items() if q[0].startswith("SELECT")]
+    steps = [row.detail.split() for query, values in queries for row in run(f"EXPLAIN QUERY PLAN {query}", values)]
+    assert ["SEARCH", "grade"] in [step[:2] for step in steps]
+    assert {step[1] for step in steps if step[0] == "SCAN"} <= {
+        "sqlite_master",
+        "notebook",
+        "base_cell",
+        "reglab_rubric",
+    }

@@ -102,20 +102,24 @@ def _as_marks(
 def _cells(session: Any, assignment: str, students: Students) -> dict[str, dict[str, _Cell]]:
     """By student, then by grade id, where anything is or was entered."""
     handed, graded, mirrored = api.SubmittedAssignment, api.SubmittedNotebook, has_our_tables(session)
+    notebooks = select(api.Notebook.id).join(api.Assignment).where(api.Assignment.name == assignment)
+    cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook_id.in_(notebooks))
+    theirs = select(graded.id, handed.student_id).join(handed, handed.id == graded.assignment_id)
+    theirs = theirs.join(api.Assignment).where(api.Assignment.name == assignment, graded.notebook_id.in_(notebooks))
+    theirs = theirs if students is None else theirs.where(handed.student_id.in_(students))
+    name_of, student_of = dict(session.execute(cells).all()), dict(session.execute(theirs).all())
     found: dict[str, dict[str, _Cell]] = {}
     for table, names in ENTERED.items():
         columns = [getattr(table, name) for name in names]
         flag, before = getattr(table, "needs_manual_grade", null()), MIRRORED.c.entry if mirrored else null()
-        query = select(handed.student_id, api.BaseCell.name, table.id, flag, before, *columns).select_from(table)
-        query = query.join(graded, graded.id == table.notebook_id).join(handed, handed.id == graded.assignment_id)
-        query = query.join(api.BaseCell, api.BaseCell.id == table.cell_id)
-        query = query.join(api.Assignment, api.Assignment.id == handed.assignment_id)
+        query = select(table.notebook_id, table.cell_id, table.id, flag, before, *columns).select_from(table)
         query = query.outerjoin(MIRRORED, MIRRORED.c.row == table.id) if mirrored else query
-        query = query.where(api.Assignment.name == assignment, or_(*(c.is_not(None) for c in (before, *columns))))
-        for who, name, row, flagged, old, *values in session.execute(
-            query if students is None else query.where(handed.student_id.in_(students))
-        ):
-            cell, entry = found.setdefault(who, {}).setdefault(name, _Cell()), dict(zip(names, values, strict=True))
+        # nbgrader's only index is on both columns. Given joins, SQLite reads the whole class's rows instead.
+        query = query.where(table.cell_id.in_(name_of), table.notebook_id.in_(student_of))
+        query = query.where(or_(*(column.is_not(None) for column in (before, *columns))))
+        for notebook_id, cell_id, row, flagged, old, *values in session.execute(query):
+            cell = found.setdefault(student_of[notebook_id], {}).setdefault(name_of[cell_id], _Cell())
+            entry = dict(zip(names, values, strict=True))
             cell.values |= entry
             cell.flagged |= bool(flagged)
             cell.repointed |= entry.get("manual_score") != (old or {}).get("manual_score")
