@@ -21,7 +21,7 @@ def statements(assignment):
     for cell in source_of(assignment).cells:
         if role(cell) == "prose" and ("<summary>A nudge" in cell.source or "# Exercise" in cell.source):
             text = cell.source
-        elif role(cell) == "test":
+        elif role(cell) in ("test", "display"):
             yield from ((exercise_name(call), text) for call in calls(cell.source, "check"))
 
 
