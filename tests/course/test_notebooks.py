@@ -4,6 +4,7 @@ Each runs solved in a real kernel once, under nbval.
 """
 
 import contextlib
+import html
 import importlib
 import inspect
 import io
@@ -163,4 +164,4 @@ def test_the_committed_preview_is_fresh(tmp_path, monkeypatch):
 def words(page):
     """A page's text, less what code showed, whose numbers may differ in the last digit from one machine to the next."""
     left_out = r"<(figcaption|style|div(?= class=.output)|pre(?= class=.printed)|details)\b.*?</\1>"
-    return re.sub(f"{left_out}|<[^>]*>", "", page.read_text(encoding="utf-8"), flags=re.S)
+    return html.unescape(re.sub(f"{left_out}|<[^>]*>", "", page.read_text(encoding="utf-8"), flags=re.S))
