@@ -116,7 +116,7 @@ def test_two_browsers_undo_comments_the_rubric_markup_and_the_token(browser, cou
         assert first.inner_text("#score") == "1 / 4" and not first.locator("main img, main script, #said b").count()
         with first.context.expect_page() as notebook:
             press(first, "v")
-        expect(notebook.value.locator("body")).to_contain_text("document.title='ran'")
+        expect(notebook.value.locator("body")).to_contain_text(MARKUP.replace("<", "< "))  # as it is stored
         assert not notebook.value.locator("img, script").count()
 
         press(second := opened(browser, address))
