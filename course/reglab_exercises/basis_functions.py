@@ -70,7 +70,13 @@ def _placed(argument: str) -> Callable[[np.random.Generator], Iterator[Case]]:
 
 MONOMIAL_FEATURES = Exercise(
     monomial_features,
-    visible=[Case(x=[5, 3, 0, 1], degree=2), Case(x=[2, -0.5], degree=3), Case(x=[4, 7, 1], degree=0)],
+    visible=[
+        Case(x=[5, 3, 0, 1], degree=2),
+        Case(x=[2, -0.5], degree=3),
+        Case(x=[4, 7, 1], degree=0),
+        Case(x=[-1.5], degree=5),
+        Case(x=[0.4, -2.5, 1.2], degree=1),
+    ],
     hidden=_powers,
 )
 
@@ -149,6 +155,7 @@ FIT_BASIS = Exercise(
         Case(basis="1, x²", x=[0, 1, 2], y=[1, 3, 9], x_new=[3, 0.5]),
         Case(basis="1, x, x²", x=[-1, 0, 1, 2], y=[2, 1, 4, 7], x_new=[3, 0.5]),
         Case(basis="1, x", x=[5, 3, 0], y=[10, 8, 1], x_new=[1, 2, 4]),
+        Case(basis="1, x, x²", x=[0.4, -1.2, 2.1, -1.8, 0.9], y=[0.6, -2.3, 1.4, -3.5, -0.2], x_new=[1.3, -2.5, 0.2]),
     ],
     hidden=_curves,
     probe=with_basis,
@@ -232,7 +239,16 @@ def _(basis: Callable, x: Array, y: Array, x_new: Array) -> Any:
 
 COUNT_TERMS = Exercise(
     count_terms,
-    visible=[Case(d=2, degree=2), Case(d=3, degree=3), Case(d=1, degree=4), Case(d=5, degree=0), Case(d=1, degree=24)],
+    visible=[
+        Case(d=2, degree=2),
+        Case(d=3, degree=3),
+        Case(d=1, degree=4),
+        Case(d=5, degree=0),
+        Case(d=1, degree=24),
+        Case(d=4, degree=3),
+        Case(d=7, degree=2),
+        Case(d=3, degree=5),
+    ],
     hidden=_sizes,
 )
 
@@ -293,6 +309,8 @@ POLYNOMIAL_FEATURES = Exercise(
         Case(X=[[2, 3, 5]], degree=3),
         Case(X=[[2], [-0.5], [3]], degree=4),
         Case(X=[[2, 3], [5, -1], [0, 4]], degree=0),
+        Case(X=[[0.5, -1.5], [-2.5, -0.2]], degree=3),
+        Case(X=[[1.5, -0.4, 0.2]], degree=1),
     ],
     hidden=_tables,
 )
@@ -384,7 +402,12 @@ def _(X: Array, degree: int) -> Any:
 
 RBF_FEATURES = Exercise(
     rbf_features,
-    visible=[Case(x=[0.5, 0], centres=[0], s=0.25), Case(x=[0, 1, 2, 4], centres=[3, 1], s=2.0)],
+    visible=[
+        Case(x=[0.5, 0], centres=[0], s=0.25),
+        Case(x=[0, 1, 2, 4], centres=[3, 1], s=2.0),
+        Case(x=[0.4, -1.2, 2.1], centres=[0.7, -1.5, 1.6, -0.2], s=1.5),
+        Case(x=[-0.6], centres=[0.3, -1.1], s=0.7),
+    ],
     hidden=_placed("centres"),
 )
 
@@ -440,7 +463,12 @@ def _(x: Array, centres: Array, s: float) -> Any:
 
 ARCTAN_FEATURES = Exercise(
     arctan_features,
-    visible=[Case(x=[0.5, 0], offsets=[0], s=2.0), Case(x=[0, 0.5, 1, 2], offsets=[2, -1], s=3.0)],
+    visible=[
+        Case(x=[0.5, 0], offsets=[0], s=2.0),
+        Case(x=[0, 0.5, 1, 2], offsets=[2, -1], s=3.0),
+        Case(x=[0.4, -1.2, 2.1], offsets=[0.7, -1.5, 1.6, -0.2], s=1.5),
+        Case(x=[-0.6], offsets=[0.3, -1.1], s=0.7),
+    ],
     hidden=_placed("offsets"),
 )
 

@@ -114,6 +114,20 @@ PREPARE_FEATURES = Exercise(
             train=Table({"species": ["Gentoo", "Adelie", "Chinstrap"], "sex": ["male", "male", "female"]}),
             test=Table({"species": ["Gentoo", "Gentoo"], "sex": ["female", "male"]}),
         ),
+        Case(
+            "fractions, and two columns of each kind",
+            train=Table(
+                {
+                    "depth": [0.4, -1.2, 2.1, -1.8],
+                    "sex": ["male", "female", "male", "male"],
+                    "bill": [3.6, 4.1, 3.9, 4.8],
+                    "island": ["Dream", "Dream", "Biscoe", "Anvers"],
+                }
+            ),
+            test=Table(
+                {"depth": [1.3, -2.5], "sex": ["female", "male"], "bill": [4.4, 3.2], "island": ["Biscoe", "Dream"]}
+            ),
+        ),
     ],
     hidden=_raw_tables,
     without=(),
@@ -340,6 +354,9 @@ SELECT_MODEL = Exercise(
         _contest(mean=[9, 8, 10], line=[3, 4, 5]),
         _contest(mean=[30, 32] * 4, line=[11, 11.5] * 4, cubic=[7, 13] * 4),
         _contest(line=[0.5, 0.6, 0.5, 0.6], cubic=[0.3, 0.7, 0.3, 0.7]),
+        _contest(simple=[5, 6, 7], medium=[3, 4, 5], fancy=[8, 9, 10]),
+        _contest(line=[10.8, 11, 10.9, 10.9], cubic=[8, 12, 8, 12], forest=[12, 12.2, 12, 12.2]),
+        _contest(line=[10.8, 11, 10.9, 10.9], cubic=[9.9, 10.1, 9.9, 10.1], forest=[8, 16, 8, 16]),
     ],
     hidden=_contests,
     without=(),
@@ -684,9 +701,20 @@ def _small_split(fit: str) -> Case:
     return Case(fit=fit, X_train=train[["x"]], y_train=train.y, X_test=test[["x"]], y_test=test.y)
 
 
+def _rough_split(fit: str) -> Case:
+    X = Table({"a": [0.4, -1.2, 2.1, -1.8, 1.3, -2.5, 0.2], "b": [-1.5, 0.7, -0.3, -0.6, 0.9, 0.4, -1.1]})
+    y = pd.Series([0.6, -2.3, 1.4, -3.5, 0.8, -1.7, -0.4], name="y")
+    return Case(fit=fit, X_train=X.iloc[:4], y_train=y.iloc[:4], X_test=X.iloc[4:], y_test=y.iloc[4:])
+
+
 EVALUATE = Exercise(
     evaluate,
-    visible=[_small_split("least squares"), _small_split("nearest neighbour")],
+    visible=[
+        _small_split("least squares"),
+        _small_split("nearest neighbour"),
+        _rough_split("least squares"),
+        _rough_split("nearest neighbour"),
+    ],
     hidden=_splits,
     without=(),
     probe=with_fitter,

@@ -17,6 +17,10 @@ Epochs = list[list[Any]]
 _TINY: dict[str, Any] = {"Z": [[1, 5], [1, 3], [1, 0]], "y": [10, 8, 1]}
 _PLANE: dict[str, Any] = {"Z": [[1, 1, 0], [1, -1, 2], [1, 0, -1], [1, 2, 1]], "y": [3, 0, 1, 6]}
 # (2/n)ZᵀZ is twice the identity, so at lr = 0.25 each step halves the distance to the optimum, (3, 4).
+_ROUGH: dict[str, Any] = {
+    "Z": [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]],
+    "y": [0.6, -2.3, 1.4, -3.5],
+}
 _ROUND: dict[str, Any] = {"Z": [[1, -1], [1, 1], [1, -1], [1, 1]], "y": [-2, 6, 0, 8]}
 
 
@@ -79,7 +83,11 @@ def _trainings(rng: np.random.Generator) -> Iterator[Case]:
 GRADIENT_STEP = Exercise(
     gradient_step,
     # The notebook's check of the step by hand reads its numbers and hints from the first case.
-    visible=[Case(**_TINY, w=[5, 3], lr=0.05), Case(**_PLANE, w=[1, 0.5, -1], lr=0.1)],
+    visible=[
+        Case(**_TINY, w=[5, 3], lr=0.05),
+        Case(**_PLANE, w=[1, 0.5, -1], lr=0.1),
+        Case(**_ROUGH, w=[-0.7, 1.6, 0.3], lr=0.15),
+    ],
     hidden=_steps,
 )
 
@@ -196,6 +204,8 @@ FIT_BATCH_GD = Exercise(
         Case("max_iter ends it", **_TINY, start=[5, 3], lr=0.05, tol=0.01, max_iter=2),
         Case("the first step is already short", **_PLANE, start=[1, 2, 0], lr=0.1, tol=0.5, max_iter=10),
         Case("the second step has length 1.25", **_ROUND, start=[0, 0], lr=0.25, tol=1.6, max_iter=10),
+        Case(**_ROUGH, start=[0.7, -1.6, 0.3], lr=0.15, tol=0.2, max_iter=12),
+        Case("max_iter ends it", **_ROUGH, start=[-0.7, 1.6, -2.3], lr=0.1, tol=0.01, max_iter=3),
     ],
     hidden=_runs,
 )
@@ -373,6 +383,7 @@ FIT_BATCH_GD_DIVERGENCE = Exercise(
         Case("only the slope overflows", **_TINY, start=[5, 3], lr=6e306, tol=1e-6, max_iter=1),
         Case("huge, but finite", **_TINY, start=[5, 3], lr=1e10, tol=1e-6, max_iter=4),
         Case("unfinished, but finite", **_TINY, start=[5, 3], lr=0.05, tol=1e-6, max_iter=2),
+        Case("unfinished, but finite", **_ROUGH, start=[-0.7, 1.6, -2.3], lr=0.1, tol=1e-6, max_iter=3),
     ],
     hidden=_blow_ups,
     probe=catch_overflow,
@@ -496,7 +507,7 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 MAX_STABLE_LR = Exercise(
     max_stable_lr,
-    visible=[Case(Z=[[1, -2], [1, 2], [1, -2], [1, 2]]), Case(Z=_TINY["Z"]), Case(Z=_PLANE["Z"])],
+    visible=[Case(Z=[[1, -2], [1, 2], [1, -2], [1, 2]]), Case(Z=_TINY["Z"]), Case(Z=_PLANE["Z"]), Case(Z=_ROUGH["Z"])],
     hidden=_designs,
     atol=0,
 )
@@ -672,6 +683,7 @@ FIT_MINIBATCH_GD = Exercise(
         _training("one epoch of SGD", [[[0], [1], [2]]], **_TINY, start=[5, 3], lr=0.05),
         _training("two epochs", [[[2, 0], [1]], [[1, 2], [0]]], **_TINY, start=[5, 3], lr=0.05),
         _training("three epochs of one batch", [[[3, 1, 0, 2]]] * 3, **_PLANE, start=[0, 0, 0], lr=0.1),
+        _training("two epochs", [[[3, 0, 2], [1]], [[1, 3], [2, 0]]], **_ROUGH, start=[-0.7, 1.6, 0.3], lr=0.15),
     ],
     hidden=_trainings,
     probe=with_row_arrays,

@@ -68,10 +68,11 @@ def _ranges(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def _constant_columns(rng: np.random.Generator) -> Iterator[Case]:
-    """The constants are whole numbers, whose mean is exact, so that every fair test for a zero spread agrees."""
-    for n, d in ((9, 3), (12, 4)):
+    """The first constant is a whole number. The second has a rounded mean, so its computed σ is not quite 0."""
+    for n, d, whole in ((9, 3, True), (12, 4, False)):
         train, new = rng.normal(5, 3, (n, d)), rng.normal(5, 3, (5, d))
-        train[:, rng.integers(d)] = rng.integers(1, 9)
+        tenths = [value for value in np.arange(1, 90) / 10 if np.full((n, d), value).std(axis=0).all()]
+        train[:, rng.integers(d)] = rng.integers(1, 9) if whole else rng.choice(tenths)
         yield Case("a constant column", X_train=train, X_new=new)
 
 
@@ -260,6 +261,7 @@ MINMAX = Exercise(
         Case(X_train=_TRAIN, X_new=_NEW, lo=0.0, hi=1.0),
         Case(X_train=[[2], [6], [10]], X_new=[[2], [4], [10]], lo=-1.0, hi=3.0),
         Case(X_train=[[0.25], [0.75]], X_new=[[0.5], [1]], lo=0.0, hi=1.0),
+        Case(X_train=[[0.4, -1.5], [-1.2, -0.7], [2.1, -3.3], [0.9, -2]], X_new=[[-2.6, 0.3]], lo=-1.5, hi=2.2),
     ],
     hidden=_ranges,
     atol=1e-6,
@@ -321,6 +323,12 @@ MINMAX_CONSTANT = Exercise(
     visible=[
         Case(X_train=_FLAT_TRAIN, X_new=_FLAT_NEW, lo=0.0, hi=1.0),
         Case(X_train=[[7], [7], [7]], X_new=[[7], [8]], lo=-1.0, hi=3.0),
+        Case(
+            X_train=[[1.5, 0.1, -0.7], [-2.4, 0.1, -0.2], [0.3, 0.1, -0.4]],
+            X_new=[[0.6, 0.3, 1.2], [-3.1, -0.4, -0.5]],
+            lo=-1.5,
+            hi=2.2,
+        ),
     ],
     hidden=_constant_ranges,
 )
@@ -363,6 +371,7 @@ ZSCORE = Exercise(
         Case(X_train=[[1, 10], [1, 30], [5, 30], [5, 10]], X_new=[[3, 40], [7, 5], [0, 20]]),
         Case(X_train=[[5], [3], [0]], X_new=[[5], [3], [0]]),
         Case(X_train=[[0], [0.5]], X_new=[[0.5], [1]]),
+        Case(X_train=[[0.4, -1.5], [-1.2, -0.7], [2.1, -3.3], [0.9, -2]], X_new=[[-2.6, 0.3]]),
     ],
     hidden=_scalings,
     atol=1e-6,
@@ -402,7 +411,7 @@ def _(X_train: Array, X_new: Array) -> Any:
 
 @ZSCORE.mistake(
     "small_sigma_replaced",
-    "Every σ below 1 has been raised to 1. Only a σ of exactly 0 is replaced.",
+    "Every σ below 1 has been raised to 1. Only a constant column's is replaced.",
 )
 def _(X_train: Array, X_new: Array) -> Any:
     return (X_new - X_train.mean(axis=0)) / np.maximum(X_train.std(axis=0), 1)
@@ -427,14 +436,32 @@ def _(X_train: Array, X_new: Array) -> Any:
 ZSCORE_CONSTANT = Exercise(
     zscore_scale,
     name="zscore_constant_column",
-    visible=[Case(X_train=_FLAT_TRAIN, X_new=_FLAT_NEW), Case(X_train=[[7], [7], [7]], X_new=[[7], [4]])],
+    visible=[
+        Case(X_train=_FLAT_TRAIN, X_new=_FLAT_NEW),
+        Case(X_train=[[7], [7], [7]], X_new=[[7], [4]]),
+        Case(
+            "a constant column whose mean is rounded",
+            X_train=[[1.5, 0.1, -0.7], [-2.4, 0.1, -0.2], [0.3, 0.1, -0.4]],
+            X_new=[[0.6, 0.3, 1.2], [-3.1, -0.4, -0.5]],
+        ),
+    ],
     hidden=_constant_columns,
 )
 
 
-@ZSCORE_CONSTANT.mistake("divided_by_zero", "A constant column has σ = 0. Replace it before you divide.")
+@ZSCORE_CONSTANT.mistake("divided_by_zero", "A constant column has no spread to divide by. Use 1 for its σ.")
 def _(X_train: Array, X_new: Array) -> Any:
     return (X_new - X_train.mean(axis=0)) / X_train.std(axis=0)
+
+
+@ZSCORE_CONSTANT.mistake(
+    "sigma_tested",
+    "A test for σ = 0 misses this constant column: its mean is rounded, so its computed σ is about 10⁻¹⁷. "
+    "Ask whether the column's values are all equal.",
+)
+def _(X_train: Array, X_new: Array) -> Any:
+    sigma = X_train.std(axis=0)
+    return (X_new - X_train.mean(axis=0)) / np.where(sigma == 0, 1, sigma)
 
 
 @ZSCORE_CONSTANT.mistake(
@@ -450,23 +477,28 @@ def _(X_train: Array, X_new: Array) -> Any:
     "You fill the constant column with zeros, whatever the new rows hold. Replace σ, and keep the formula.",
 )
 def _(X_train: Array, X_new: Array) -> Any:
-    sigma = X_train.std(axis=0)
-    return np.where(sigma == 0, 0, (X_new - X_train.mean(axis=0)) / sigma)
+    return np.where(np.ptp(X_train, axis=0) == 0, 0, (X_new - X_train.mean(axis=0)) / X_train.std(axis=0))
 
 
 @ZSCORE_CONSTANT.mistake(
     "all_replaced",
-    "One constant column has switched off the scaling of the others. Replace only each σ that is 0.",
+    "One constant column has switched off the scaling of the others. Replace only the constant ones' σ.",
 )
 def _(X_train: Array, X_new: Array) -> Any:
-    sigma = X_train.std(axis=0)
-    return (X_new - X_train.mean(axis=0)) / (sigma if sigma.all() else 1)
+    return (X_new - X_train.mean(axis=0)) / (X_train.std(axis=0) if np.ptp(X_train, axis=0).all() else 1)
 
 
 @ZSCORE_CONSTANT.alternative
 def _(X_train: Array, X_new: Array) -> Any:
     train = pd.DataFrame(X_train)
-    return (pd.DataFrame(X_new) - train.mean()) / train.std(ddof=0).replace(0, 1)
+    return (pd.DataFrame(X_new) - train.mean()) / train.std(ddof=0).mask(train.nunique() == 1, 1)
+
+
+@ZSCORE_CONSTANT.alternative
+def _(X_train: Array, X_new: Array) -> Any:
+    sigma = X_train.std(axis=0)
+    sigma[(X_train == X_train[0]).all(axis=0)] = 1
+    return (X_new - X_train.mean(axis=0)) / sigma
 
 
 DECIMAL = Exercise(
@@ -475,6 +507,7 @@ DECIMAL = Exercise(
         Case(X_train=[[2104, 3], [1416, 2]], X_new=[[2500, 12], [900, 4], [1600, 3]]),
         Case(X_train=[[1000, -250], [40, 7]], X_new=[[1000, -250], [40, 7]]),
         Case(X_train=[[0.5, 0.03, 0], [0.2, 0.01, 0]], X_new=[[0.4, 0.02, 5]]),
+        Case(X_train=[[-0.3, 9.6], [-41.5, 0.2], [2.7, -1.4]], X_new=[[-7.5, 0.4]]),
     ],
     hidden=_magnitudes,
 )
@@ -538,6 +571,11 @@ def _(X_train: Array, X_new: Array) -> Any:
 _LIB_X, _LIB_Y = [[1, 1], [1, 2], [2, 2], [2, 3]], [6, 8, 9, 11]
 _LIB, _LIB_NEW = (pd.DataFrame(rows, columns=["x1", "x2"], dtype=float) for rows in (_LIB_X, [[3, 5]]))
 
+_ROUGH: dict[str, Any] = {
+    "X": [[0.4, -1.5], [-1.2, 0.7], [2.1, -0.3], [-1.8, -0.6]],
+    "y": [0.6, -2.3, 1.4, -3.5],
+    "X_new": [[1.3, -0.4], [-0.9, 2.2], [0.2, 0.5]],
+}
 DESCRIBE_FIT = Exercise(
     describe_fit,
     visible=[
@@ -551,6 +589,14 @@ DESCRIBE_FIT = Exercise(
             X_new=[[3, 5]],
         ),
         Case("arrays", params={"positive": True}, X=_LIB_X, y=[6, 4, 9, 8], sample_weight=None, X_new=[[3, 5]]),
+        Case(
+            "arrays, with sample weights",
+            params={},
+            X=_ROUGH["X"],
+            y=_ROUGH["y"],
+            sample_weight=[1.5, 0.4, 2.2, 0.7],
+            X_new=_ROUGH["X_new"],
+        ),
     ],
     hidden=_configurations,
     rtol=1e-5,
@@ -649,7 +695,7 @@ _TINY_HOLDOUT: dict[str, Any] = {"X": [[5], [3], [0]], "y": [10, 8, 1], "X_new":
 
 LINEAR_MODEL = Exercise(
     LinearModel,
-    visible=[Case(**_LIB_HOLDOUT), Case(**_TINY_HOLDOUT)],
+    visible=[Case(**_LIB_HOLDOUT), Case(**_TINY_HOLDOUT), Case(**_ROUGH, y_new=[0.8, -1.7, -0.4])],
     hidden=_holdouts,
     rtol=1e-5,
     atol=1e-6,
@@ -757,6 +803,7 @@ NO_INTERCEPT = Exercise(
     visible=[
         Case(X=_LIB_X, y=_LIB_Y, X_new=[[3, 5], [0, 0], [1, 0]], fit_intercept=False),
         Case(X=[[5], [3], [0]], y=[10, 8, 1], X_new=[[1], [4]], fit_intercept=False),
+        Case(**_ROUGH, fit_intercept=False),
     ],
     hidden=_through_the_origin,
     rtol=1e-5,

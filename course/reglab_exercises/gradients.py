@@ -87,7 +87,9 @@ def _chains(rng: np.random.Generator) -> Iterator[Case]:
     yield Case(slopes=rng.uniform(1.2, 2, 7) * [1, -1, 0, 1, 1, -1, 1])
 
 
-BOWL_GRADIENT = Exercise(bowl_gradient, visible=[Case(w=[10, 10]), Case(w=[-3, 0.5]), Case(w=[0, -4])], hidden=_points)
+BOWL_GRADIENT = Exercise(
+    bowl_gradient, visible=[Case(w=[10, 10]), Case(w=[-3, 0.5]), Case(w=[0, -4]), Case(w=[1.4, -0.3])], hidden=_points
+)
 
 
 @BOWL_GRADIENT.mistake("half_lost", "The first entry is twice too large. The x² has a coefficient, which stays.")
@@ -143,6 +145,7 @@ NUMERICAL_GRADIENT = Exercise(
         Case(f="x³", w=[2], h=0.5),
         Case(f="x²y", w=[3, -2], h=0.25),
         Case(f="xy + z³", w=[1.5, 4, -1], h=2.0**-6),
+        Case(f="xy + z³", w=[-0.75, -1.25, 0.25], h=0.125),
     ],
     hidden=_surfaces,
     probe=with_surface,
@@ -335,6 +338,22 @@ GRADIENT_DESCENT = Exercise(
         Case("max_iter ends it", gradient="4x³ − 6x + 1", start=[2], lr=0.01, tol=0.01, max_iter=2),
         Case("the first step is already short", gradient="(2x, −2y)", start=[1, 0], lr=0.1, tol=0.5, max_iter=5),
         Case("the second step has length 2.5", gradient="(2x, 2y)", start=[6, 8], lr=0.25, tol=3, max_iter=9),
+        Case(
+            "the steps cross the minimum, with lengths 9, 7.2, 5.76, 4.608, …",
+            gradient="(2x, 2y)",
+            start=[3, -4],
+            lr=0.9,
+            tol=5,
+            max_iter=9,
+        ),
+        Case(
+            "steps of length 0.52, 0.312, 0.1872, 0.1123, …",
+            gradient="(2x, 2y)",
+            start=[-1.2, 0.5],
+            lr=0.2,
+            tol=0.18,
+            max_iter=7,
+        ),
     ],
     hidden=_walks,
     probe=with_gradient,
@@ -632,7 +651,13 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 CHAIN_GRADIENT = Exercise(
     chain_gradient,
-    visible=[Case(slopes=[2, 3, 5]), Case(slopes=[0.5, -0.5, 0.5, 4]), Case(slopes=[3, 0, 2]), Case(slopes=[7])],
+    visible=[
+        Case(slopes=[2, 3, 5]),
+        Case(slopes=[0.5, -0.5, 0.5, 4]),
+        Case(slopes=[3, 0, 2]),
+        Case(slopes=[7]),
+        Case(slopes=[-1.5, 0.2, 2.5, -0.4, -1.2]),
+    ],
     hidden=_chains,
     atol=0,
 )

@@ -64,6 +64,10 @@ def _settings(rng: np.random.Generator) -> Iterator[Case]:
 
 _TINY: dict[str, Any] = {"Z": [[1, 5], [1, 3], [1, 0]], "y": [10, 8, 1]}
 _PLANE: dict[str, Any] = {"Z": [[1, 2, 1], [1, 0, -1], [1, 1, 3], [1, -1, 0], [1, 3, 1]], "y": [4, 1, 0, -2, 6]}
+_ROUGH: dict[str, Any] = {
+    "Z": [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]],
+    "y": [0.6, -2.3, 1.4, -3.5],
+}
 _MODELS = [
     Case(**_TINY, w=[5, 3], alpha=1, l1_ratio=0.5),
     Case("lasso", **_TINY, w=[5, 3], alpha=1, l1_ratio=1),
@@ -71,6 +75,7 @@ _MODELS = [
     Case(**_PLANE, w=[1, 2, -0.5], alpha=2, l1_ratio=0.8),
     Case("a weight of zero", **_PLANE, w=[-1, 1.5, 0], alpha=0.4, l1_ratio=0.25),
     Case("no penalty", **_TINY, w=[5, 3], alpha=0, l1_ratio=0.5),
+    Case(**_ROUGH, w=[-0.7, 1.6, -2.3], alpha=1.5, l1_ratio=0.3),
 ]
 
 ELASTIC_NET_COST = Exercise(elastic_net_cost, visible=_MODELS, hidden=_models)
@@ -274,7 +279,13 @@ def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
 # With no absolute tolerance, here and in the fit, only an exact zero matches an expected zero.
 SOFT_THRESHOLD = Exercise(
     soft_threshold,
-    visible=[Case(v=[3, -0.5, 1, -4, 0], t=1), Case(v=[0.2, -0.75, 2.5, -0.5], t=0.5), Case(v=[2, 0, -1.5], t=0)],
+    visible=[
+        Case(v=[3, -0.5, 1, -4, 0], t=1),
+        Case(v=[0.2, -0.75, 2.5, -0.5], t=0.5),
+        Case(v=[2, 0, -1.5], t=0),
+        Case(v=[-2.7, 0.4, 3.1, -1.2], t=1.4),
+        Case(v=[2.3], t=0.6),
+    ],
     hidden=_vectors,
     atol=0,
 )
@@ -371,6 +382,7 @@ FIT_ELASTIC_NET = Exercise(
         Case("no penalty", **_PLANE, alpha=0, l1_ratio=1, lr=0.1, n_steps=3),
         Case("lasso, to its minimum", **_TINY, alpha=1, l1_ratio=1, lr=0.04, n_steps=500),
         Case("elastic net, to its minimum", **_TINY, alpha=1, l1_ratio=0.5, lr=0.04, n_steps=500),
+        Case(**_ROUGH, alpha=0.6, l1_ratio=0.3, lr=0.15, n_steps=4),
     ],
     hidden=_fits,
     rtol=1e-4,

@@ -87,11 +87,18 @@ def _contests(rng: np.random.Generator) -> Iterator[Case]:
 
 _TINY_Z, _TINY_Y = [[1, 5], [1, 3], [1, 0]], [10, 8, 1]
 _PLANE_Z, _PLANE_Y = [[1, 0, 1], [1, 1, 0], [1, 2, 2], [1, 3, 1], [1, 4, 3]], [1, 4, 3, 8, 6]
+_ROUGH_Z = [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]]
+_ROUGH_Y = [0.6, -2.3, 1.4, -3.5]
 _LINE_FITTERS = ("sklearn", "scipy", "numpy.polyfit")
 
 FIT_SIMPLE = Exercise(
     fit_simple,
-    visible=[Case(x=[5, 3, 0], y=[10, 8, 1]), Case(x=[1, 2, 3, 6], y=[7, 4, 5, 0])],
+    visible=[
+        Case(x=[5, 3, 0], y=[10, 8, 1]),
+        Case(x=[1, 2, 3, 6], y=[7, 4, 5, 0]),
+        Case(x=[0.4, -1.2, 0.7, -0.6, -0.1], y=[-0.9, -2.3, 0.4, -1.5, -1.6]),
+        Case(x=[0.3, 0.1, 0.6], y=[0.4, 0.9, 0.3]),
+    ],
     hidden=_scatters,
     rtol=1e-5,
     atol=1e-7,
@@ -240,7 +247,11 @@ def _(x: Array, y: Array) -> Any:
 
 MSE_GRADIENT = Exercise(
     mse_gradient,
-    visible=[Case(Z=_TINY_Z, y=_TINY_Y, w=[5, 3]), Case(Z=_PLANE_Z, y=_PLANE_Y, w=[1, 2, -1])],
+    visible=[
+        Case(Z=_TINY_Z, y=_TINY_Y, w=[5, 3]),
+        Case(Z=_PLANE_Z, y=_PLANE_Y, w=[1, 2, -1]),
+        Case(Z=_ROUGH_Z, y=_ROUGH_Y, w=[-0.7, 1.6, 0.3]),
+    ],
     hidden=_guesses,
 )
 
@@ -300,7 +311,7 @@ def _(Z: Array, y: Array, w: Array) -> Any:
 
 FIT_NORMAL_EQUATION = Exercise(
     fit_normal_equation,
-    visible=[Case(Z=_TINY_Z, y=_TINY_Y), Case(Z=_PLANE_Z, y=_PLANE_Y)],
+    visible=[Case(Z=_TINY_Z, y=_TINY_Y), Case(Z=_PLANE_Z, y=_PLANE_Y), Case(Z=_ROUGH_Z, y=_ROUGH_Y)],
     hidden=_designs,
     rtol=1e-5,
     atol=1e-6,
@@ -378,6 +389,7 @@ LOG_LIKELIHOOD = Exercise(
         Case(y_true=[1, 2, 4], y_pred=[2, 2, 2], sigma=1.0),
         Case(y_true=[10, 8, 1], y_pred=[20, 14, 5], sigma=4.0),
         Case(y_true=[3, -1], y_pred=[3, -0.9], sigma=0.1),
+        Case(y_true=[0.6, -2.3, 1.4, -3.5], y_pred=[1.3, -0.8, -0.2, -3.9], sigma=1.5),
     ],
     hidden=_forecasts,
 )
@@ -446,6 +458,7 @@ NO_UNDERFLOW = Exercise(
     visible=[
         Case(y_true=[1, 2, 100], y_pred=[1, 2, 0], sigma=2.0),
         Case("250 rows that each miss by 10, with σ = 10", y_true=[10] * 250, y_pred=[0] * 250, sigma=10.0),
+        Case(y_true=[30.5, -120, 4.2, 8], y_pred=[-7, 15.5, 3, 9.4], sigma=1.5),
     ],
     hidden=_unlikely_forecasts,
 )

@@ -80,7 +80,13 @@ def _lines(rng: np.random.Generator) -> Iterator[Case]:
 _THREE: dict[str, Any] = {"Z": [[1, -1], [1, 0], [1, 2]], "y": [0, 1, 1]}
 _FIVE: dict[str, Any] = {"Z": [[1, 2, 0], [1, 0, 1], [1, -1, 1], [1, 1, -2], [1, 1, 1]], "y": [1, 0, 1, 0, 0]}
 
-SIGMOID = Exercise(sigmoid, visible=[Case(t=[-1, 0, 2]), Case(t=[-30, -5, 5, 30])], hidden=_scores, atol=1e-6)
+_ROUGH: dict[str, Any] = {"Z": [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]], "y": [1, 0, 0, 0]}
+SIGMOID = Exercise(
+    sigmoid,
+    visible=[Case(t=[-1, 0, 2]), Case(t=[-30, -5, 5, 30]), Case(t=[0.4, -2.5, 1.3]), Case(t=[-0.6])],
+    hidden=_scores,
+    atol=1e-6,
+)
 
 
 @SIGMOID.mistake(
@@ -124,7 +130,7 @@ def _(t: Array) -> Any:
 SIGMOID_STABLE = Exercise(
     sigmoid,
     name="sigmoid_stable",
-    visible=[Case(t=[-1000, 0, 1000]), Case(t=[-800, 2])],
+    visible=[Case(t=[-1000, 0, 1000]), Case(t=[-800, 2]), Case(t=[900, -0.6, -750, 1.3, 100])],
     hidden=_extreme_scores,
     atol=1e-6,
 )
@@ -174,6 +180,7 @@ PREDICT_CLASS = Exercise(
         Case(Z=_FIVE["Z"], w=[-0.75, 1, 0.5]),
         Case("the middle row is a tie", Z=_THREE["Z"], w=[0, 1]),
         Case(Z=[[1, 1], [1, 2], [1, 4]], w=[1.25, -1]),
+        Case(Z=_ROUGH["Z"], w=[-0.3, -0.4, -0.45]),
     ],
     hidden=_models,
 )
@@ -222,6 +229,7 @@ _COSTS = [
     Case(**_THREE, w=[0, 1], alpha=0.0),
     Case(**_THREE, w=[0, 1], alpha=0.2),
     Case(**_FIVE, w=[-1, 0.5, 1.5], alpha=0.5),
+    Case(**_ROUGH, w=[-0.7, 0.6, -1.3], alpha=1.5),
 ]
 
 LOG_LOSS = Exercise(log_loss, visible=_COSTS, hidden=_costs, rtol=2e-4)
@@ -325,6 +333,13 @@ LOG_LOSS_STABLE = Exercise(
         Case("sure and wrong", Z=[[1, 1000]], y=[0], w=[0, 1], alpha=0.0),
         Case("sure and wrong", Z=[[1, -1000]], y=[1], w=[0, 1], alpha=0.0),
         Case("sure and right", Z=[[1, 1000], [1, -1000], [1, 0]], y=[1, 0, 1], w=[0, 1], alpha=0.0),
+        Case(
+            "some right and some wrong",
+            Z=[[1, 900.5], [1, -800.4], [1, 0.3], [1, -50]],
+            y=[0, 1, 1, 0],
+            w=[-1.4, 1],
+            alpha=0.0,
+        ),
     ],
     hidden=_extreme_costs,
     rule=uncapped_loss,
@@ -486,6 +501,14 @@ FIT_LOGISTIC = Exercise(
         Case("an oversized batch", **_THREE, alpha=0.0, lr=0.6, batch_size=8, orders=np.array([[0, 1, 2]])),
         Case("single rows", **_THREE, alpha=0.5, lr=0.6, batch_size=1, orders=np.array([[2, 0, 1], [1, 2, 0]])),
         Case("two epochs", **_FIVE, alpha=0.2, lr=0.5, batch_size=2, orders=_TWO_EPOCHS),
+        Case(
+            "three epochs",
+            **_ROUGH,
+            alpha=0.3,
+            lr=0.4,
+            batch_size=3,
+            orders=np.array([[2, 0, 3, 1], [1, 3, 0, 2], [3, 2, 1, 0]]),
+        ),
     ],
     hidden=_fits,
     atol=1e-6,
@@ -625,7 +648,12 @@ def _(Z: Array, y: Array, alpha: float, lr: float, batch_size: int, orders: Arra
 
 DECISION_BOUNDARY = Exercise(
     decision_boundary,
-    visible=[Case(w=[-6, 1, 2], x1=[0, 2, 6]), Case(w=[1, 3, -4], x1=[-1, 5])],
+    visible=[
+        Case(w=[-6, 1, 2], x1=[0, 2, 6]),
+        Case(w=[1, 3, -4], x1=[-1, 5]),
+        Case(w=[2.6, -1.5, -0.4], x1=[1.3, -2.5, 0.2, 4.1]),
+        Case(w=[-0.7, -2.2, 1.6], x1=[0.5]),
+    ],
     hidden=_lines,
 )
 

@@ -78,6 +78,12 @@ TRAIN_VAL_SPLIT = Exercise(
     visible=[
         Case(x=list(range(1, 11)), y=list(range(10, 110, 10)), n_val=3, seed=7),
         Case(x=[row // 2 + 0.5 for row in range(12)], y=[5, 3, 8, 1, 9, 2, 7, 4, 6, 0, 3, 5], n_val=1, seed=0),
+        Case(
+            x=[0.4, -1.2, 2.1, -1.8, 0.9, -0.3, 1.5, 0.4, -2.6],
+            y=[0.6, -2.3, 1.4, -3.5, -0.2, -0.7, 2.2, 1.1, -1.9],
+            n_val=6,
+            seed=42,
+        ),
     ],
     hidden=_splits,
     probe=under_several_seeds,
@@ -187,6 +193,12 @@ def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     return train.x, val.x, train.y, val.y
 
 
+_ROUGH: dict[str, Any] = {
+    "x_train": [0.4, -1.2, 2.1, -1.8, 0.9, -0.3],
+    "y_train": [0.6, -2.3, 1.4, -3.5, -0.2, -0.7],
+    "x_val": [1.3, -2.5, 0.2],
+    "y_val": [0.8, -1.7, -0.4],
+}
 DEGREE_ERRORS = Exercise(
     degree_errors,
     visible=[
@@ -198,6 +210,8 @@ DEGREE_ERRORS = Exercise(
             y_val=[1, 2, 7, 9],
             degrees=np.array([2, 1]),
         ),
+        Case(**_ROUGH, degrees=np.array([3, 0, 1])),
+        Case(**_ROUGH, degrees=np.array([2])),
     ],
     hidden=_degrees,
     atol=1e-6,
@@ -306,6 +320,8 @@ LEARNING_CURVE = Exercise(
     visible=[
         Case(**_GROWING, degree=0, sizes=np.array([2, 3, 5])),
         Case(**_GROWING, degree=1, sizes=np.array([3, 4])),
+        Case(**_ROUGH, degree=2, sizes=np.array([4, 5, 6])),
+        Case(**_ROUGH, degree=3, sizes=np.array([5, 6])),
     ],
     hidden=_curves,
     atol=1e-6,
@@ -390,6 +406,12 @@ KFOLD_RMSE = Exercise(
         Case(x=[3, 0, 5, 1, 4, 2], y=[4, 1, 9, 0, 5, 3], degree=1, k=4),
         Case("leave one out", x=[5, 3, 0], y=[10, 8, 1], degree=1, k=3),
         Case("repeated values of x", x=[1, 2, 1, 3], y=[2, 4, 6, 10], degree=0, k=2),
+        Case(
+            x=[0.4, -1.2, 2.1, -1.8, 0.9, -0.3, 1.5, -2.6],
+            y=[0.6, -2.3, 1.4, -3.5, -0.2, -0.7, 2.2, -1.9],
+            degree=2,
+            k=3,
+        ),
     ],
     hidden=_folds,
     atol=1e-6,
@@ -496,6 +518,12 @@ CHOOSE_DEGREE = Exercise(
         Case(degrees=np.array([1, 2, 3, 4, 5]), errors=[50, 52, 31, 30, 36], slack=0.05),
         Case(degrees=np.array([9, 5, 3, 1]), errors=[0.9, 0.3, 0.32, 0.38], slack=0.1),
         Case(degrees=np.array([0, 2, 4, 6]), errors=[7, 4.1, 4, 4], slack=0.0),
+        Case(
+            "each error is within the slack of the next",
+            degrees=np.array([1, 2, 3, 4, 5]),
+            errors=[1.36, 1.26, 1.17, 1.08, 1],
+            slack=0.1,
+        ),
     ],
     hidden=_scores,
 )

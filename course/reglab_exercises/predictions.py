@@ -34,11 +34,13 @@ _FORECASTS = [
     Case(y_true=[1, 2, 4], y_pred=[2, 2, 2]),
     Case(y_true=[10, 8, 1], y_pred=[20, 14, 5]),
     Case(y_true=[3, -1, 2, 7], y_pred=[2.5, 0, 2, 4]),
+    Case(y_true=[0.4, -2.3, 1.6, -3.1, 0.9], y_pred=[-0.7, -1.2, 2.8, -2.6, 0.2]),
+    Case(y_true=[0.3, -0.4, 0.2], y_pred=[0.1, -0.3, 0.25]),
 ]
 
 ADD_INTERCEPT = Exercise(
     add_intercept,
-    visible=[Case(X=[[5], [3], [0]]), Case(X=[[2.5, 4], [7, -1], [0, 3], [6, 8]])],
+    visible=[Case(X=[[5], [3], [0]]), Case(X=[[2.5, 4], [7, -1], [0, 3], [6, 8]]), Case(X=[[0.4, -2.5, 1.2]])],
     hidden=_tables,
 )
 
@@ -108,6 +110,7 @@ PREDICT = Exercise(
     visible=[
         Case(Z=[[1, 5], [1, 3], [1, 0]], w=[5, 3]),
         Case(Z=[[1, 2, 4], [1, 7, -1], [1, 0, 3], [1, 6, 8]], w=[0.5, 2, -1]),
+        Case(Z=[[1, 0.4, -2.5], [1, -1.3, 0.6]], w=[-1.5, 0.7, -0.4]),
     ],
     hidden=_models,
 )

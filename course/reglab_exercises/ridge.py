@@ -47,10 +47,15 @@ def _strengths(rng: np.random.Generator) -> Iterator[Case]:
 
 _TINY: dict[str, Any] = {"Z": [[1, 5], [1, 3], [1, 0]], "y": [10, 8, 1]}
 _PLANE: dict[str, Any] = {"Z": [[1, 2, 1], [1, 0, -1], [1, 1, 3], [1, -1, 0], [1, 3, 1]], "y": [4, 1, 0, -2, 6]}
+_ROUGH: dict[str, Any] = {
+    "Z": [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]],
+    "y": [0.6, -2.3, 1.4, -3.5],
+}
 _MODELS = [
     Case(**_TINY, w=[5, 3], alpha=1),
     Case(**_PLANE, w=[1, 2, -0.5], alpha=0.3),
     Case("no penalty", **_TINY, w=[5, 3], alpha=0),
+    Case(**_ROUGH, w=[-0.7, 1.6, -2.3], alpha=1.5),
 ]
 
 P_NORM = Exercise(
@@ -62,6 +67,9 @@ P_NORM = Exercise(
         Case(v=[3, -4], p=np.inf),
         Case(v=[1, 0, -4, 9], p=1.5),
         Case(v=[0, 0, 0], p=2),
+        Case(v=[0.4, -1.5, 0.7], p=2.5),
+        Case(v=[0.2, 0.7, 0.4], p=np.inf),
+        Case(v=[-0.6], p=2),
     ],
     hidden=_vectors,
     without=("sklearn", "scipy", "numpy.linalg.norm", "numpy.linalg.vector_norm"),
@@ -310,6 +318,7 @@ FIT_RIDGE = Exercise(
         Case(**_PLANE, alpha=0.3),
         Case("no penalty", **_TINY, alpha=0),
         Case("more features than rows", Z=[[1, 1, 0, 2], [1, 3, 1, -1]], y=[2, 6], alpha=2),
+        Case(**_ROUGH, alpha=1.5),
     ],
     hidden=_fits,
 )
@@ -408,7 +417,13 @@ def _(Z: Array, y: Array, alpha: float) -> Any:
 
 TO_SKLEARN_RIDGE = Exercise(
     to_sklearn_ridge,
-    visible=[Case(alpha=1, n=3), Case(alpha=0.2, n=100), Case(alpha=0, n=7)],
+    visible=[
+        Case(alpha=1, n=3),
+        Case(alpha=0.2, n=100),
+        Case(alpha=0, n=7),
+        Case(alpha=2.5, n=15),
+        Case(alpha=0.03, n=8),
+    ],
     hidden=_strengths,
 )
 

@@ -76,9 +76,19 @@ _TWO_CLASSES: dict[str, Any] = {
     "Y": [[0, 1], [1, 0], [1, 0], [1, 0]],
 }
 
+_ROUGH: dict[str, Any] = {
+    "Z": [[1, 0.4], [1, -1.2], [1, 2.1], [1, -1.8], [1, 0.7]],
+    "Y": [[0, 0, 1], [1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]],
+}
+_ROUGH_W = [[-0.7, 0.4, -0.2], [0.6, -1.3, 0.3]]
 SOFTMAX = Exercise(
     softmax,
-    visible=[Case(S=[[1, 2, 3], [0, 0, 0]]), Case(S=[[2, 0], [-1, 1], [5, 4]]), Case("one row", S=[[0, 1, -1, 2]])],
+    visible=[
+        Case(S=[[1, 2, 3], [0, 0, 0]]),
+        Case(S=[[2, 0], [-1, 1], [5, 4]]),
+        Case("one row", S=[[0, 1, -1, 2]]),
+        Case(S=[[0.4, -1.5, 2.2, -0.3], [-2.6, -0.7, -1.1, -3.4], [1.3, 0.2, 0.8, 9.5]]),
+    ],
     hidden=_scores,
     atol=1e-6,
     without=_LIBRARIES,
@@ -170,6 +180,7 @@ SOFTMAX_STABLE = Exercise(
         Case(S=[[998, 999, 1000], [-1000, -999, -998]]),
         Case(S=[[1000, -1000, 0], [1, 2, 3]]),
         Case(S=[[-1000, -1000]]),
+        Case(S=[[900.4, 898.5, -900, 901.2], [-0.6, 1.3, 0.2, -2.5], [-850.5, -849.2, -852, -850]]),
     ],
     hidden=_extreme_scores,
     atol=1e-6,
@@ -232,6 +243,7 @@ PREDICT_SOFTMAX = Exercise(
         Case(Z=[[1, -2], [1, 0], [1, 1], [1, 2]], W=_W),
         Case(Z=[[1, 2, 0]], W=[[1, 0], [-1, 1], [3, 2]]),
         Case("no class reaches one half", Z=[[1, 1], [1, -1]], W=[[0, 0, 0], [0, 0.25, -0.25]]),
+        Case(Z=_ROUGH["Z"], W=_ROUGH_W),
     ],
     hidden=_models,
     without=_LIBRARIES,
@@ -295,6 +307,7 @@ _COSTS = [
     Case(Z=_Z, Y=_Y, W=[[0, 0, 0], [0, 0, 0]], alpha=0.0),
     Case(Z=_Z, Y=_Y, W=_W, alpha=0.5),
     Case(**_TWO_CLASSES, W=[[0.5, -0.5], [0, 1], [1, 0.5]], alpha=0.1),
+    Case(**_ROUGH, W=_ROUGH_W, alpha=1.5),
 ]
 
 CROSS_ENTROPY = Exercise(cross_entropy, visible=_COSTS, hidden=_costs, rtol=2e-4, without=_LIBRARIES)
@@ -395,6 +408,13 @@ CROSS_ENTROPY_STABLE = Exercise(
         Case("sure and wrong", Z=[[1, 1000]], Y=[[0, 0, 1]], W=[[0, 0, 0], [1, 0, -1]], alpha=0.0),
         Case("sure and right", Z=[[1, 1000]], Y=[[1, 0, 0]], W=[[0, 0, 0], [1, 0, -1]], alpha=0.0),
         Case("rows far apart", Z=[[1, 997], [1, -1000]], Y=[[0, 0, 1], [1, 0, 0]], W=[[1, 2, 3], [1, 1, 1]], alpha=0.0),
+        Case(
+            "some right and some wrong",
+            Z=[[1, 900.5], [1, -800.4], [1, 0.3], [1, -50]],
+            Y=[[0, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]],
+            W=[[-0.7, 1.4, 0.2], [1, 0.3, -1]],
+            alpha=0.0,
+        ),
     ],
     hidden=_extreme_costs,
     rule=uncapped_loss,
@@ -547,6 +567,7 @@ FIT_SOFTMAX = Exercise(
         Case(Z=_Z, Y=_Y, alpha=0.0, lr=0.6, epochs=1),
         Case(Z=_Z, Y=_Y, alpha=0.5, lr=0.6, epochs=2),
         Case(**_TWO_CLASSES, alpha=0.1, lr=0.5, epochs=4),
+        Case(**_ROUGH, alpha=0.3, lr=0.4, epochs=3),
     ],
     hidden=_fits,
     atol=1e-6,

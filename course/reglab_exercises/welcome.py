@@ -29,6 +29,7 @@ BILLS = Exercise(
         Case(orders=[[2, 6], [1, 0], [4, 12]], prices=[3, 0.5], delivery=[[2], [5], [0]]),
         Case(orders=[[1, 0, 2], [3, 1, 1]], prices=[4, 10, 1], delivery=[[1], [3]]),
         Case(orders=[[2, 1]], prices=[3, 4], delivery=[[5]]),
+        Case(orders=[[3, 1, 2], [2, 5, 4]], prices=[2.4, 7.1, 0.3], delivery=[[4.2], [1.7]]),
     ],
     hidden=_orders,
 )
@@ -96,7 +97,12 @@ def _(orders: Array, prices: Array, delivery: Array) -> Any:
 
 ROW_SHARES = Exercise(
     row_shares,
-    visible=[Case(table=[[1, 3], [8, 2]]), Case(table=[[2, 6], [1, 0], [4, 12]]), Case(table=[[1, 2, 5]])],
+    visible=[
+        Case(table=[[1, 3], [8, 2]]),
+        Case(table=[[2, 6], [1, 0], [4, 12]]),
+        Case(table=[[1, 2, 5]]),
+        Case(table=[[7, 0.5, 2.5], [0.2, 0.1, 0.5]]),
+    ],
     hidden=_tables,
 )
 

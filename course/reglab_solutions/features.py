@@ -35,7 +35,7 @@ def minmax_scale(X_train: np.ndarray, X_new: np.ndarray, lo: float = 0.0, hi: fl
 def zscore_scale(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     """X_new, under the map that gives each column of X_train mean 0 and standard deviation 1.
 
-    X_train: (n, d). X_new: (m, d). Returns (m, d). A standard deviation of 0 is replaced by 1.
+    X_train: (n, d). X_new: (m, d). Returns (m, d). A column whose values are all equal is divided by 1.
     """
     constant = np.ptp(X_train, axis=0) == 0
     sigma = np.where(constant, 1, X_train.std(axis=0))
