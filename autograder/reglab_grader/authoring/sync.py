@@ -71,9 +71,9 @@ def write(changes: Changes) -> None:
 
 
 def _alike(old: Any, new: Any) -> bool:
-    """Equal, but for the last digits and the libraries' error messages, which vary between machines."""
+    """Equal, but for the last digits and what varies more between machines: error messages, and routes."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return old.keys() == new.keys() and all(_alike(old[k], new[k]) for k in old if k != "message")
+        return old.keys() == new.keys() and all(_alike(old[k], new[k]) for k in old if k not in ("message", "route"))
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_alike, old, new))
     if isinstance(old, float) and isinstance(new, float):

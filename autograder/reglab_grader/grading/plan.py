@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reglab import __version__
-from reglab.checking.spec import Check
+from reglab.checking.spec import HINTS_ONLY, Check
 from reglab.files import CHECKS, FOLDER
 from reglab_grader.cells import exercise_name, marking, named_call
 from reglab_grader.course import Course
@@ -74,7 +74,7 @@ class Plan:
     def fingerprint(self) -> str:
         """Changes when anything does that could change a verdict or the graded notebook."""
         demands = [demand for test in self.tests.values() for demand in test.demands]
-        checks = [(asdict(replace(c, mistakes=[])), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
+        checks = [(_what_marks(c), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
         # A model answer and its guide are for people alone.
         cells = [
             (s.cell["source"], s.solved * (s.role != "written"), s.role, marking(s.cell)) for s in self.template.slots
@@ -82,6 +82,11 @@ class Plan:
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
         text = json.dumps([self.version, self.template.filename, cells, checks, files])
         return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _what_marks(check: Check) -> dict[str, Any]:
+    data = asdict(replace(check, mistakes=[]))
+    return data | {"examples": [{k: v for k, v in e.items() if k not in HINTS_ONLY} for e in data["examples"]]}
 
 
 def _template(filename: str, notebooks: Stages) -> Template:

@@ -19,6 +19,7 @@ from reglab.checking.trial import Trial, run_trial
 from reglab.probes import call
 from reglab_grader.errors import UserError
 from reglab_grader.questions.probes import portable
+from reglab_grader.questions.routes import names_of_parts, with_routes
 
 Answer = TypeVar("Answer", bound=Callable[..., Any])
 
@@ -93,7 +94,10 @@ class Exercise:
     def visible_check(self, mistakes: bool = True) -> Check:
         """Without `mistakes` it only tells right from wrong, and is made without running any of them."""
         check = self._check(self.visible)
-        return self._with_mistakes(check, self.visible, hidden=False) if mistakes else check
+        if not mistakes:
+            return check
+        check = with_routes(self._with_mistakes(check, self.visible, hidden=False), [self.reference, *self.alternatives])
+        return replace(check, examples=list(map(self._with_parts, check.examples)))
 
     def hidden_check(self, secret: str, mistakes: bool = True) -> Check:
         """The hidden cases that `secret` draws. The same secret always draws the same ones."""
@@ -139,6 +143,10 @@ class Exercise:
     def _with_mistakes(self, check: Check, cases: Sequence[Case], hidden: bool) -> Check:
         listed = [Mistake(m.name, m.hint, _responses(m.variant, check, cases)) for m in self.misconceptions]
         return replace(check, mistakes=listed if hidden else [*listed, *self._derived_mistakes(check)])
+
+    def _with_parts(self, example: Example) -> Example:
+        value = example.expected.value
+        return replace(example, parts=names_of_parts(self.reference, len(value))) if isinstance(value, tuple) else example
 
     def _encoded(self, case: Case) -> dict[str, Any]:
         given = [name for name in case.arguments if not name.startswith("_")]

@@ -1,6 +1,5 @@
 """From a trial to a finding: what happened, and apart from that, the advice."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,30 +7,27 @@ import numpy as np
 
 from reglab.checking.compare import Tolerance, numbers, same
 from reglab.checking.diagnosis import Miss, diagnose, narrow
+from reglab.checking.errors import in_plain_words, same_complaint
 from reglab.checking.spec import Check, Example, Mistake, Response, resolve
-from reglab.checking.trial import Trial
+from reglab.checking.trial import LEFT_IN, Trial
 from reglab.checking.wording import show, show_apart, show_case
 
 Kind = Literal["passed", "wrong", "error", "timeout", "not_attempted", "undecided"]  # the last never from the grader
 
-_ERROR_ADVICE = {
-    "NameError": "Check the spelling, and that the name is an argument or is defined in an earlier cell.",
-    "IndexError": "An index runs past the end of an axis. Print the shapes: rows come first, then columns.",
-    "TypeError": "Keep the arguments of the function as they were given, and check what each call is passed.",
-    "MemoryError": "It asked for far more memory than this exercise needs.",
-    "RecursionError": "The function calls itself without end.",
-    "EOFError": "Take values from the function's arguments.",
-    "PermissionError": "The grader does not allow other files, the network, or multiprocessing's shared memory.",
-    "ModuleNotFoundError": "That package is not installed here. Use those that the notebook imports.",
-}
+FALLBACK = "Work this small case by hand, and compare each step with what your code computes."
 
 
 @dataclass(frozen=True)
 class Finding:
+    """`place` names the piece of code at fault, and `listing` is the code before that piece, it, and the code after."""
+
     outcome: Kind
     happened: str = ""
     advice: str = ""
     misconception: str | None = None
+    place: str = ""
+    listing: tuple[str, ...] = ()
+    named: bool = False  # whether the advice is that of a known mistake, which needs no place
 
     @property
     def passed(self) -> bool:
@@ -39,7 +35,7 @@ class Finding:
 
     @property
     def hint(self) -> str:
-        return f"{self.happened} {self.advice}".strip()
+        return " ".join(filter(None, (self.happened, self.place, self.advice)))
 
 
 class Fault(NamedTuple):
@@ -56,12 +52,13 @@ NOT_ATTEMPTED = Finding("not_attempted", "Not attempted.")
 def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
     """Judge a trial. With `hidden`, the finding quotes no input, no result and no message."""
     runs = list(zip(check.examples, trial.responses, strict=True))
-    if all(response.error == "NotImplementedError" for _, response in runs):
+    if all(response.error == "NotImplementedError" and response.message != LEFT_IN for _, response in runs):
         return NOT_ATTEMPTED
     if trial.used in check.without:
         library = "scikit-learn" if trial.used == "sklearn" else f"`{trial.used}`"
-        return Finding("wrong", f"Your code uses {library}.", f"This exercise is to be written without {library}.")
-    failed = [(example, response) for example, response in runs if not _right(check, example, response)]
+        advice = f"This exercise is to be written without {library}."
+        return Finding("wrong", f"Your code uses {library}.", advice, named=True)
+    failed = [(example, response) for example, response in runs if not is_right(check, example, response)]
     if not failed:
         return PASSED
     example, response = failed[0]
@@ -73,11 +70,11 @@ def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
         happened = f"{show_case(example.label, example.arguments)} {_happened(check, example, response, fault)}"
     kind: Kind = "error" if response.error and not example.expected.error else "wrong"
     if mistake := _recognise(check, trial, fault):
-        return Finding(kind, happened, mistake.hint, mistake.name)
+        return Finding(kind, happened, mistake.hint, mistake.name, named=True)
     return Finding(kind, happened, _advice(check, trial, failed, hidden))
 
 
-def _right(check: Check, example: Example, response: Response) -> bool:
+def is_right(check: Check, example: Example, response: Response) -> bool:
     if response.error or example.expected.error:
         return response.error == example.expected.error
     if response.changed:
@@ -101,15 +98,17 @@ def _fault(check: Check, example: Example, response: Response) -> Fault | None:
 def _recognise(check: Check, trial: Trial, fault: Fault | None) -> Mistake | None:
     for mistake in check.mistakes:
         pairs = zip(trial.responses, mistake.responses, strict=True)
-        if all(_alike(got, theirs, check.tolerance) for got, theirs in pairs):
+        if all(alike(got, theirs, check.tolerance) for got, theirs in pairs):
             return mistake
     return next((m for m in check.mistakes if fault and fault.mistake and m.name == fault.mistake), None)
 
 
-def _alike(got: Response, theirs: Response, tolerance: Tolerance) -> bool:
+def alike(got: Response, theirs: Response, tolerance: Tolerance) -> bool:
     if got.error or theirs.error:
         # A refusal that the exercise asks for is stored with no message, and matches any wording.
-        return got.error == theirs.error and theirs.message in ("", got.message)
+        return got.error == theirs.error and (
+            not theirs.message or same_complaint(str(got.error), got.message, theirs.message)
+        )
     return got.changed == theirs.changed and (got.data == theirs.data or same(got.value, theirs.value, tolerance))
 
 
@@ -126,7 +125,7 @@ def _happened(check: Check, example: Example, response: Response, fault: Fault |
         return f"your code changed the caller's `{response.changed[0]}`."
     if fault:
         return f"{fault.happened}."
-    part, got, wanted = narrow(response.value, expected.value, check.tolerance)
+    part, got, wanted = narrow(response.value, expected.value, check.tolerance, example.parts)
     yours, right = show_apart(got, wanted)
     a, b = numbers(got), numbers(wanted)
     if yours == right and a is not None and b is not None and a.shape == b.shape and a.ndim:
@@ -142,16 +141,10 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
     if trial.reads:
         reads = f"It reads `{trial.reads[0]}`, which is a variable of the notebook and not one of its arguments."
     if response.error == "NotImplementedError":
-        return "A `raise NotImplementedError()` line is still in the way."
-    if response.error == "TypeError" and response.message.endswith("object is not callable"):
-        return (
-            "Something that is not a function is being called. Look for a variable that has taken a function's name, "
-            f"as in `{check.target} = {check.target}(…)` or `sum = 0`, or for a missing `*`, as in `2(a + b)`."
-        )
+        return "A `raise NotImplementedError()` line is still in the way. Delete it."
     if response.error:
-        shapes = response.error == "ValueError" and re.search(r"shape|dimension|broadcast|size", response.message)
-        advice = "Two shapes do not fit. Print each array's `.shape`." if shapes else _ERROR_ADVICE.get(response.error)
-        return reads or advice or "Call the function yourself to see the full traceback."
+        words = in_plain_words(response.error, "" if hidden else response.message, check.target)
+        return " ".join(filter(None, [words, reads])) or "Call the function yourself to see the full traceback."
     if example.expected.error:
         return "The exercise names an input that has no answer. Test for it before you compute."
     if response.changed:
@@ -162,11 +155,10 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
         general = diagnose(misses, check.tolerance)
     if hidden:
         general = "Does it rely on the examples' sizes or values? It must work for any input that the exercise allows."
-    fallback = "Work this small case by hand, and compare each step with what your code computes."
-    return " ".join(filter(None, [general, reads])) or fallback
+    return " ".join(filter(None, [general, reads])) or FALLBACK
 
 
 def _miss(check: Check, example: Example, response: Response) -> Miss:
     _, got, expected = narrow(response.value, example.expected.value, check.tolerance)
     sizes = tuple(size for value in example.arguments.values() for size in getattr(value, "shape", ()))
-    return Miss(got, expected, sizes)
+    return Miss(got, expected, sizes, example.arguments)

@@ -1,8 +1,9 @@
 """The likely cause of a wrong value that matches no listed mistake."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,24 +15,26 @@ _LOOSE = Tolerance(1e-5, 1e-9)
 
 @dataclass(frozen=True)
 class Miss:
-    """A wrong value beside the right one, and the sizes of the axes of the case's arrays."""
+    """A wrong value beside the right one, the sizes of the axes of the case's arrays, and its arguments."""
 
     got: Any
     expected: Any
     sizes: tuple[int, ...]
+    arguments: dict[str, Any]
 
 
-def narrow(got: Any, expected: Any, tolerance: Tolerance) -> tuple[str, Any, Any]:
-    """The first part of a dict or of a mixed tuple that is wrong, and words that say which part it is."""
+def narrow(got: Any, expected: Any, tolerance: Tolerance, names: Sequence[str] = ()) -> tuple[str, Any, Any]:
+    """The first part of a dict or of a tuple that is wrong, and words that say which part it is."""
     if isinstance(expected, dict) and isinstance(got, dict):
         for key, value in expected.items():
             if key in got and not same(got[key], value, tolerance):
                 return f" as `{key}`", got[key], value
-    mixed = isinstance(expected, tuple) and any(isinstance(item, np.ndarray | list) for item in expected)
-    if mixed and isinstance(got, tuple | list) and (items := parts(got, len(expected))):
-        for place, (item, value) in enumerate(zip(items, expected, strict=True), start=1):
-            if not same(item, value, tolerance):
-                return f" as item {place} of {len(expected)}", item, value
+    if isinstance(expected, tuple) and isinstance(got, tuple | list) and (items := parts(got, len(expected))):
+        wrong = [place for place, pair in enumerate(zip(items, expected, strict=True)) if not same(*pair, tolerance)]
+        # A few numbers that are all wrong are best seen together.
+        if wrong and (len(wrong) < len(expected) or any(isinstance(item, np.ndarray | list) for item in expected)):
+            name = f"`{names[wrong[0]]}`" if len(names) == len(expected) else f"item {wrong[0] + 1} of {len(expected)}"
+            return f" as {name}", items[wrong[0]], expected[wrong[0]]
     return "", got, expected
 
 
@@ -59,6 +62,9 @@ def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
         return None  # a truth value, an index or a count, of which "twice" or "off by 1" would say nothing
     pairs = [(numbers(miss.got), numbers(miss.expected), miss.sizes) for miss in misses]
     alike = [(a, b, s) for a, b, s in pairs if a is not None and b is not None and a.shape == b.shape]
+    for name in first.arguments:
+        if expected.size > 1 and all(same(miss.got, miss.arguments.get(name), tolerance) for miss in misses):
+            return f"That is `{name}` just as it came in. What the code works out never reaches the result."
     with np.errstate(all="ignore"):
         for advice, holds in _patterns(got, expected, sum(b.size for _, b, _ in alike), tolerance):
             if all(holds(a, b, sizes) for a, b, sizes in alike):
@@ -120,6 +126,8 @@ def _patterns(got: np.ndarray, expected: np.ndarray, count: int, tolerance: Tole
                 f"Every value is off by the same {offset:.4g}. Look for a term added or left out.",
                 lambda a, b, _: same(a - offset, b, _LOOSE),
             )
+    if expected.size > 2:
+        yield from _of_entries(expected.ndim)
     yield (
         "The right numbers are there, in the wrong order.",
         lambda a, b, _: same(np.sort(a, axis=None), np.sort(b, axis=None), tolerance),
@@ -136,6 +144,38 @@ def _patterns(got: np.ndarray, expected: np.ndarray, count: int, tolerance: Tole
         "That is close, but not close enough. Look for a small term left out, or for a number rounded along the way.",
         lambda a, b, _: same(a, b, Tolerance(5e-3, 1e-6)),
     )
+    yield (
+        "The result is negative, which it cannot be here. Look for what should have made each term positive.",
+        lambda a, b, _: count > 2 and bool((b >= 0).all() and (a < 0).any()) and expected.ndim == 0,
+    )
+
+
+def _of_entries(axes: int) -> Iterator[Any]:
+    """Patterns among the entries of a vector, or the rows and columns of a table."""
+    each = "entry" if axes == 1 else "row"
+    yield (
+        f"Each {each} is the right one plus all those before it: a running total. Something is not reset.",
+        lambda a, b, _: b.ndim > 0 and same(a, b.cumsum(axis=0), _LOOSE),
+    )
+    for axis, line in ((0, each), (1, "column"))[:axes]:
+        rest, ends = (slice(1, None), slice(None, -1)), (("first", 0), ("last", -1))
+        yield f"Every {line} is the same, though they should differ.", _along(axis, lambda a, b: (a == a[0]).all())
+        for (end, index), others in zip(ends, rest, strict=True):
+            yield f"Only the {end} {line} is wrong.", _along(axis, partial(_agree, others))
+            yield f"Only the {end} {line} is right.", _along(axis, partial(_agree_only, index, others))
+
+
+def _along(axis: int, holds: Callable[[np.ndarray, np.ndarray], Any]) -> Any:
+    return lambda a, b, _: b.ndim > axis and b.shape[axis] > 1 and holds(a.swapaxes(0, axis), b.swapaxes(0, axis))
+
+
+def _agree(where: Any, got: np.ndarray, expected: np.ndarray) -> bool:
+    return same(got[where], expected[where], _LOOSE)
+
+
+def _agree_only(index: int, others: slice, got: np.ndarray, expected: np.ndarray) -> bool:
+    rest = zip(got[others], expected[others], strict=True)
+    return _agree(index, got, expected) and not any(same(a, b, _LOOSE) for a, b in rest)
 
 
 def _times(factor: float) -> Any:

@@ -2,14 +2,17 @@
 
 import dis
 import inspect
+import random
 import types
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 _DATA = (np.ndarray, np.generic, pd.DataFrame, pd.Series, int, float, list)
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+CHANGEABLE = (np.ndarray, pd.DataFrame, pd.Series, list, dict, set, *_GENERATORS)
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 
@@ -37,8 +40,8 @@ def _functions(value: Any) -> list[types.FunctionType]:
     return [m for m in members if inspect.isfunction(m) and m.__globals__.get("__name__") == "__main__"]
 
 
-def globals_of(code: types.CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname in _LOADS)
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from globals_of(constant)
+@lru_cache(maxsize=256)
+def globals_of(code: types.CodeType) -> tuple[str, ...]:
+    own = (step.argval for step in dis.get_instructions(code) if step.opname in _LOADS)
+    inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
+    return (*own, *(name for part in inner for name in globals_of(part)))

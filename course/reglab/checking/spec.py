@@ -14,6 +14,7 @@ from reglab.checking.plain import decode
 from reglab.files import CHECKS, course_file
 
 FORMAT = 2
+HINTS_ONLY = ("parts", "route", "route_of")  # of an example. They change no mark, and older kits pass over them
 # Notebooks released in format 1 have no checks beside them. These are theirs, and are never regenerated.
 _FORMAT_1 = Path(__file__).parent.parent / "format_1_checks"
 
@@ -35,11 +36,18 @@ class Response:
 
 @dataclass(frozen=True)
 class Example:
-    """One case. Arguments whose names start with an underscore are for the rule, and not for the candidate."""
+    """One case. Arguments whose names start with an underscore are for the rule, and not for the candidate.
+
+    `parts` names the items of a result that is a tuple. `route` is what `reglab.locating.values.Route` reads,
+    and `route_of` a digest of the code that it was taken from.
+    """
 
     label: str
     data: dict[str, Any]
     expected: Response
+    parts: list[str] = field(default_factory=list)
+    route: str = ""
+    route_of: str = ""
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
@@ -88,6 +96,9 @@ def check_text(check: Check) -> str:
         return json.dumps(value)
 
     data = asdict(check)
+    for example in data["examples"]:
+        for name in (name for name in HINTS_ONLY if not example[name]):
+            del example[name]
     for mistake in data["mistakes"]:
         mistake["outcomes"] = mistake.pop("responses")
     # An older kit, as on a JupyterHub, can run any check that brings no code of its own.
@@ -95,12 +106,13 @@ def check_text(check: Check) -> str:
     return "{\n" + ",\n".join(f' "{key}": {entry(value)}' for key, value in data.items()) + "\n}\n"
 
 
+@lru_cache(maxsize=32)
 def parse_check(text: str) -> Check:
     data = json.loads(text)
     if data.pop("format") > FORMAT:
         raise LookupError(f"The check for `{data['name']}` is newer than your kit. Install the newest zip.")
     data["tolerance"] = Tolerance(**data["tolerance"])
-    data["examples"] = [Example(e["label"], e["data"], Response(**e["expected"])) for e in data["examples"]]
+    data["examples"] = [Example(**e | {"expected": Response(**e["expected"])}) for e in data["examples"]]
     data["mistakes"] = [Mistake(m["name"], m["hint"], [Response(**r) for r in m["outcomes"]]) for m in data["mistakes"]]
     return Check(**data)
 

@@ -1,5 +1,6 @@
 """Run a candidate on cases and record what it did. This is all that runs beside a student's code."""
 
+import ast
 import builtins
 import contextlib
 import cProfile
@@ -17,7 +18,10 @@ import numpy as np
 
 from reglab.checking.names import data_read
 from reglab.checking.plain import decode, encode
+from reglab.checking.source import around, is_docstring, line_as_typed
 from reglab.checking.spec import Response, resolve
+
+LEFT_IN = "the line that stood in for the answer is still there"
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,19 @@ class Printed(io.StringIO):
 def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None = None) -> Trial:
     """Run the request's probe on a new copy of each case. Prints go to `printed`, and warnings nowhere."""
     probe = resolve(request["probe"])
-    printed = Printed() if printed is None else printed
     used: list[str] = []
     responses = []
+    with hushed(printed):
+        for index, case in enumerate(request["cases"]):
+            # Watching every call is slow, and one case shows which libraries an answer leans on.
+            with _watching(request["without"] if index == 0 else [], used):
+                responses.append(respond(probe, candidate, case))
+    return Trial(responses, used[0] if used else None, data_read(candidate))
+
+
+@contextlib.contextmanager
+def hushed(printed: Printed | None = None) -> Iterator[None]:
+    printed = Printed() if printed is None else printed
     with (
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(printed),
@@ -57,14 +71,10 @@ def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None =
         np.errstate(all="ignore"),
         _no_keyboard(),
     ):
-        for index, case in enumerate(request["cases"]):
-            # Watching every call is slow, and one case shows which libraries an answer leans on.
-            with _watching(request["without"] if index == 0 else [], used):
-                responses.append(_call(probe, candidate, case))
-    return Trial(responses, used[0] if used else None, data_read(candidate))
+        yield
 
 
-def _call(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> Response:
+def respond(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> Response:
     arguments = {name: decode(value) for name, value in case.items()}
     before = {name: _contents(value) for name, value in arguments.items()}
     try:
@@ -84,15 +94,31 @@ def failure(error: BaseException) -> Response:
     """An exception as a response, under the name of its nearest built-in class."""
     kind = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     frames = notebook_frames(error)
-    line = error.lineno if isinstance(error, SyntaxError) else frames[-1][1] if frames else None
-    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    code, line = (frames[-1][0].f_code, frames[-1][1]) if frames else (None, None)
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        line, message = error.lineno, error.msg
+    elif code and line:
+        message = LEFT_IN if isinstance(error, NotImplementedError) and _is_left_in(code, line) else message
+        line = line_as_typed(code, line)
     return Response(error=kind.__name__, message=" ".join(str(message)[:1000].split())[:200], line=line)
+
+
+def _is_left_in(code: types.CodeType, line: int) -> bool:
+    """Whether the `raise` on this line has written code beside it."""
+    functions = [node for node in around(code, line) if isinstance(node, ast.FunctionDef)]
+    body = functions[-1].body if functions else []
+    return not all(isinstance(node, ast.Raise | ast.Pass) or is_docstring(node) for node in body)
+
+
+def in_notebook(frame: types.FrameType) -> bool:
+    return frame.f_globals.get("__name__") == "__main__"
 
 
 def notebook_frames(error: BaseException) -> list[tuple[types.FrameType, int]]:
     """The frames of a traceback that run notebook code, outermost first."""
     frames = traceback.walk_tb(error.__traceback__)
-    return [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+    return [(frame, line) for frame, line in frames if in_notebook(frame)]
 
 
 @contextlib.contextmanager
