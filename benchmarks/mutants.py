@@ -33,6 +33,7 @@ class Mutant(NamedTuple):
     original: str
     text: str
     namespace: dict[str, Any]
+    mistake: str | None  # the listed one that it was made from, whose hint stays true of it
 
     @property
     def difference(self) -> str:
@@ -43,8 +44,8 @@ class Mutant(NamedTuple):
 def mutants(exercise: Exercise, share: float = 1, seed: int = 0, of_mistakes: bool = False) -> Iterator[Mutant]:
     """A seeded share of the single edits of the reference and of each alternative, or else of each listed mistake."""
     draw, seen = random.Random(f"{seed}:{exercise.name}"), set()
-    right = [exercise.reference, *exercise.alternatives]
-    for variant in [mistake.variant for mistake in exercise.misconceptions] if of_mistakes else right:
+    right = [(variant, None) for variant in (exercise.reference, *exercise.alternatives)]
+    for variant, mistake in [(m.variant, m.name) for m in exercise.misconceptions] if of_mistakes else right:
         tree = ast.parse(as_answer(variant, exercise.target)).body[0]
         for node in ast.walk(tree):
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
@@ -53,7 +54,7 @@ def mutants(exercise: Exercise, share: float = 1, seed: int = 0, of_mistakes: bo
         for edit in list(edits(tree)):
             if draw.random() < share and (text := edit.apply(tree)) not in seen:
                 seen.add(text)
-                yield Mutant(original, text, vars(sys.modules[variant.__module__]))
+                yield Mutant(original, text, vars(sys.modules[variant.__module__]), mistake)
 
 
 class Examiner:
@@ -69,17 +70,17 @@ class Examiner:
         self.hidden = [exercise.hidden_check(f"secret-{number}", mistakes=False) for number in range(secrets)]
         self._on_hidden: dict[str, list[list[Response]]] = {}
 
-    def fate(self, text: str, namespace: dict[str, Any]) -> tuple[str, str]:
+    def fate(self, mutant: Mutant) -> tuple[str, str]:
         """The fate, and for a gap, where it shows."""
         try:
             with _cpu_limit():
-                return self._fate(_defined(text, namespace)[self.exercise.target])
+                return self._fate(_defined(mutant.text, mutant.namespace)[self.exercise.target], mutant.mistake)
         except SyntaxError:
             return "invalid", ""
         except _StoppedError:
             return "stopped", ""
 
-    def _fate(self, candidate: Any) -> tuple[str, str]:
+    def _fate(self, candidate: Any, made_from: str | None) -> tuple[str, str]:
         check = self.visible
         mistakes, right = [mistake for mistake in check.mistakes if mistake.name], True
         for place, response in enumerate(_responses(candidate, check)):
@@ -88,7 +89,7 @@ class Examiner:
             if not right and not mistakes:
                 return "caught", ""
         if not right:
-            return self._named(candidate, mistakes[0])
+            return ("named", "") if mistakes[0].name == made_from else self._named(candidate, mistakes[0])
         for check in self.hidden:
             for place, response in enumerate(_responses(candidate, check)):
                 if not _right(check, place, response):
@@ -185,7 +186,7 @@ def main(names: Sequence[str], share: float, seed: int, secrets: int, of_mistake
     counts: Counter[str] = Counter()
     for examiner in examiners:
         for mutant in mutants(examiner.exercise, share, seed, of_mistakes):
-            fate, where = examiner.fate(mutant.text, mutant.namespace)
+            fate, where = examiner.fate(mutant)
             counts[fate] += 1
             if fate in GAPS:
                 print(f"{examiner.exercise.name}: {fate}: it {where}\n{mutant.difference}", flush=True)

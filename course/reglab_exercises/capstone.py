@@ -539,7 +539,7 @@ def _(X: Table, y: Series) -> Any:
 @FIT_MASS_MODEL.mistake(
     "other_data",
     "That is worse than predicting the mean. The colony has units of its own, so learn everything from the "
-    "arguments, not from the notebook's penguins. If you transformed `y`, transform the predictions back.",
+    "arguments, not from the notebook's penguins. If you centred or transformed `y`, undo that in the predictions.",
 )
 def _(X: Table, y: Series) -> Any:
     real = datasets.penguins().dropna()
@@ -619,7 +619,8 @@ def _(X: Table, y: Series) -> Any:
 @FIT_SPECIES_MODEL.mistake(
     "commonest_only",
     "Every bird gets the same name. Was the model fitted on scaled features and then given raw ones? "
-    "The scaling has to be part of what you return. Too strong a penalty does this too.",
+    "The scaling has to be part of what you return. Too strong a penalty does this too, "
+    "and so do thresholds that were not learned from `X`.",
 )
 def _(X: Table, y: Series) -> Any:
     return LogisticRegression().fit(StandardScaler().fit_transform(X), y)

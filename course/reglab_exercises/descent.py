@@ -206,6 +206,14 @@ FIT_BATCH_GD = Exercise(
         Case("the second step has length 1.25", **_ROUND, start=[0, 0], lr=0.25, tol=1.6, max_iter=10),
         Case(**_ROUGH, start=[0.7, -1.6, 0.3], lr=0.15, tol=0.2, max_iter=12),
         Case("max_iter ends it", **_ROUGH, start=[-0.7, 1.6, -2.3], lr=0.1, tol=0.01, max_iter=3),
+        Case(
+            "the steps go sideways, and hardly change the length of w",
+            **_ROUND,
+            start=[5, 0],
+            lr=0.25,
+            tol=0.5,
+            max_iter=10,
+        ),
     ],
     hidden=_runs,
 )
@@ -274,8 +282,7 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @FIT_BATCH_GD.mistake(
     "wrong_length",
-    "You stop early, because the step is measured by its largest entry or by its squared length. "
-    "The rule uses its Euclidean length.",
+    "You stop early, because the step is measured by its largest entry. The rule uses its Euclidean length.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
@@ -287,9 +294,33 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 
 @FIT_BATCH_GD.mistake(
+    "squared_length", "You compare the step's squared length with `tol`. The Euclidean length ends with a root."
+)
+def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    w = start
+    for steps in range(1, max_iter + 1):
+        previous, w = w, gradient_step(Z, y, w, lr)
+        if np.sum((w - previous) ** 2) < tol:
+            return w, steps
+    return w, max_iter
+
+
+@FIT_BATCH_GD.mistake(
+    "change_in_cost", "You stop when the cost changes by less than `tol`. The rule is about the length of the step."
+)
+def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    w = start
+    for steps in range(1, max_iter + 1):
+        previous, w = w, gradient_step(Z, y, w, lr)
+        if abs(np.mean((Z @ w - y) ** 2) - np.mean((Z @ previous - y) ** 2)) < tol:
+            return w, steps
+    return w, max_iter
+
+
+@FIT_BATCH_GD.mistake(
     "one_array_two_names",
-    "It always stops after one step. If the old and the new weights are two names for one array, "
-    "changed in place, then every step seems to have length 0.",
+    "It always stops after one step. Is the `return` inside the loop? Or are the old and the new weights two names "
+    "for one array, changed in place? Then every step seems to have length 0.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start.copy()

@@ -1,6 +1,6 @@
 """03-features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from numpy import ndarray as Array
 from sklearn.linear_model import LinearRegression
 
-from reglab.probes.features import fit_and_predict, fit_and_use, with_new_estimator
+from reglab.probes.features import fit_and_predict, fit_and_use
 from reglab_grader import Case, Exercise
 from reglab_solutions.features import (
     LinearModel,
@@ -113,6 +113,14 @@ def _through_the_origin(rng: np.random.Generator) -> Iterator[Case]:
         yield Case(label, X=X[3:], y=y[3:], X_new=X[:3], fit_intercept=False)
 
 
+def _with_strings(candidate: Callable[..., Any], /, values: Any, **case: Any) -> Any:
+    """Pass the array that `np.array` makes of strings. A stored case holds objects, which can be numbers too."""
+    strings = values.astype(str)
+    result = candidate(strings, *case.values())
+    values[:] = strings.tolist()  # so that a change to the argument still shows
+    return result
+
+
 ENCODE_BINARY = Exercise(
     encode_binary,
     visible=[
@@ -124,6 +132,7 @@ ENCODE_BINARY = Exercise(
         Case(values=_words("no no"), positive="yes"),
     ],
     hidden=_two_levels,
+    probe=_with_strings,
 )
 
 
@@ -147,7 +156,7 @@ def _(values: Array, positive: str) -> Any:
 
 @ENCODE_BINARY.mistake(
     "whole_array",
-    "`if` needs one truth value, and a comparison with an array gives n of them. Those n are nearly your answer.",
+    "`if`, `and` and `or` need one truth value, and a comparison with an array gives n. Those are nearly your answer.",
 )
 def _(values: Array, positive: str) -> Any:
     return 1 if values == positive else 0
@@ -155,7 +164,7 @@ def _(values: Array, positive: str) -> Any:
 
 @ENCODE_BINARY.mistake(
     "name_in_quotes",
-    "Every entry is 0, so nothing matched. Is `positive` in quotes? Then it is that word, and not the argument.",
+    "Every entry is 0. Is `positive` in quotes? Then it is that word, and not the argument.",
 )
 def _(values: Array, positive: str) -> Any:
     return np.where(values == "positive", 1, 0)
@@ -188,6 +197,7 @@ ONE_HOT = Exercise(
         Case(values=_words("Blue Green Blue"), levels=["Red", "Green", "Blue"], drop_first=True),
     ],
     hidden=_categories,
+    probe=_with_strings,
 )
 
 
@@ -262,6 +272,7 @@ MINMAX = Exercise(
         Case(X_train=[[2], [6], [10]], X_new=[[2], [4], [10]], lo=-1.0, hi=3.0),
         Case(X_train=[[0.25], [0.75]], X_new=[[0.5], [1]], lo=0.0, hi=1.0),
         Case(X_train=[[0.4, -1.5], [-1.2, -0.7], [2.1, -3.3], [0.9, -2]], X_new=[[-2.6, 0.3]], lo=-1.5, hi=2.2),
+        Case(X_train=[[3.5, 0.2], [1.4, -0.3], [-0.6, 0.4]], X_new=[[1.2, -0.9], [4.1, 0.3]], lo=0.5, hi=1.2),
     ],
     hidden=_ranges,
     atol=1e-6,
@@ -329,6 +340,7 @@ MINMAX_CONSTANT = Exercise(
             lo=-1.5,
             hi=2.2,
         ),
+        Case(X_train=[[-3, 2.6], [-3, 0.8], [-3, -1.7]], X_new=[[-2.4, 0.5]], lo=0.5, hi=1.2),
     ],
     hidden=_constant_ranges,
 )
@@ -444,6 +456,7 @@ ZSCORE_CONSTANT = Exercise(
             X_train=[[1.5, 0.1, -0.7], [-2.4, 0.1, -0.2], [0.3, 0.1, -0.4]],
             X_new=[[0.6, 0.3, 1.2], [-3.1, -0.4, -0.5]],
         ),
+        Case(X_train=[[2.6, -3], [0.8, -3], [-1.7, -3], [2.6, -3]], X_new=[[0.5, -2.4]]),
     ],
     hidden=_constant_columns,
 )
@@ -508,6 +521,7 @@ DECIMAL = Exercise(
         Case(X_train=[[1000, -250], [40, 7]], X_new=[[1000, -250], [40, 7]]),
         Case(X_train=[[0.5, 0.03, 0], [0.2, 0.01, 0]], X_new=[[0.4, 0.02, 5]]),
         Case(X_train=[[-0.3, 9.6], [-41.5, 0.2], [2.7, -1.4]], X_new=[[-7.5, 0.4]]),
+        Case(X_train=[[0.7, -3.5, 10.5], [100.4, 0.2, -1.2], [-6, 45, 0.3]], X_new=[[1.5, -20, 7], [30, 0.6, -0.1]]),
     ],
     hidden=_magnitudes,
 )
@@ -576,6 +590,17 @@ _ROUGH: dict[str, Any] = {
     "y": [0.6, -2.3, 1.4, -3.5],
     "X_new": [[1.3, -0.4], [-0.9, 2.2], [0.2, 0.5]],
 }
+
+
+def _with_estimator(candidate: Callable[..., Any], /, **case: Any) -> Any:
+    """Pass a new `LinearRegression`. Beside the report, say what has become of it."""
+    from sklearn.linear_model import LinearRegression
+
+    report = candidate(model := LinearRegression(), *case.values())
+    report = report.to_dict() if hasattr(report, "to_dict") else report
+    return {**report, "model is fitted": hasattr(model, "coef_")} if isinstance(report, Mapping) else report
+
+
 DESCRIBE_FIT = Exercise(
     describe_fit,
     visible=[
@@ -602,7 +627,7 @@ DESCRIBE_FIT = Exercise(
     rtol=1e-5,
     atol=1e-7,
     without=(),
-    probe=with_new_estimator,
+    probe=_with_estimator,
 )
 
 
@@ -664,9 +689,20 @@ def _(model: Any, params: dict, X: Any, y: Array, sample_weight: Any, X_new: Any
     return report | {"predictions": model.predict(X_new), "score": model.score(X, y, sample_weight)}
 
 
+@DESCRIBE_FIT.mistake(
+    "own_estimator",
+    "The report is right, but it is on another estimator: the caller's `model` is still unfitted. Fit that one.",
+)
+def _(model: Any, params: dict, X: Any, y: Array, sample_weight: Any, X_new: Any) -> Any:
+    model = LinearRegression(**params).fit(X, y, sample_weight)
+    names = ["coef_", "intercept_", "rank_", "singular_", "n_features_in_", "feature_names_in_"]
+    report = {"params": model.get_params()} | {name: getattr(model, name, None) for name in names}
+    return report | {"predictions": model.predict(X_new), "score": model.score(X, y, sample_weight)}
+
+
 @DESCRIBE_FIT.alternative
 def _(model: Any, params: dict, X: Any, y: Array, sample_weight: Any, X_new: Any) -> Any:
-    model = LinearRegression(**params)
+    model = model.set_params(**params)
     model.fit(X, y, sample_weight)
     return {
         "score": model.score(X, y, sample_weight),
@@ -695,7 +731,12 @@ _TINY_HOLDOUT: dict[str, Any] = {"X": [[5], [3], [0]], "y": [10, 8, 1], "X_new":
 
 LINEAR_MODEL = Exercise(
     LinearModel,
-    visible=[Case(**_LIB_HOLDOUT), Case(**_TINY_HOLDOUT), Case(**_ROUGH, y_new=[0.8, -1.7, -0.4])],
+    visible=[
+        Case(**_LIB_HOLDOUT),
+        Case(**_TINY_HOLDOUT),
+        Case(**_ROUGH, y_new=[0.8, -1.7, -0.4]),
+        Case(X=_ROUGH["X"], y=[1.8, -2.1, -0.4, 2.5], X_new=_ROUGH["X_new"], y_new=[-0.6, -2.7, 1.4]),
+    ],
     hidden=_holdouts,
     rtol=1e-5,
     atol=1e-6,
@@ -804,6 +845,7 @@ NO_INTERCEPT = Exercise(
         Case(X=_LIB_X, y=_LIB_Y, X_new=[[3, 5], [0, 0], [1, 0]], fit_intercept=False),
         Case(X=[[5], [3], [0]], y=[10, 8, 1], X_new=[[1], [4]], fit_intercept=False),
         Case(**_ROUGH, fit_intercept=False),
+        Case(X=_ROUGH["X"], y=[1.8, -2.1, -0.4, 2.5], X_new=_ROUGH["X_new"], fit_intercept=False),
     ],
     hidden=_through_the_origin,
     rtol=1e-5,

@@ -197,7 +197,7 @@ def _(f: Callable, w: Array, h: float) -> Any:
 
 @NUMERICAL_GRADIENT.mistake(
     "no_copy",
-    "Every slope is zero, because the two points are one array under two names. `=` makes no copy; `.copy()` does.",
+    "Every slope is zero. Are your two points one array under two names? `=` makes no copy; `.copy()` does.",
 )
 def _(f: Callable, w: Array, h: float) -> Any:
     slopes = []
@@ -244,6 +244,8 @@ VIOLATES_CONVEXITY = Exercise(
         Case("these ts miss the bulge", f="x³", a=-2, b=3, ts=[0.1, 0.5], tol=1e-9),
         Case("above the chord, but by less than tol", f="−x²", a=-1, b=1, ts=[0.5], tol=1.5),
         Case("a straight line", f="2x + 1", a=-4, b=5, ts=[0.25, 0.5, 0.75], tol=1e-9),
+        Case("only the last t shows it", f="x³", a=-2, b=3, ts=[0.2, 0.6, 0.85], tol=1e-9),
+        Case("only the midpoint shows it", f="−x²", a=-1, b=1, ts=[0.1, 0.5, 0.8], tol=0.7),
     ],
     hidden=_chords,
     probe=with_curve,
@@ -277,11 +279,26 @@ def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
 
 @VIOLATES_CONVEXITY.mistake(
     "one_is_not_enough",
-    "A violation at a single t goes unreported. You may be demanding one at every t, or keeping only the last "
-    "result, or trying only the midpoint. Any one of `ts` is enough.",
+    "You demand a violation at every t. Any one of `ts` is enough.",
 )
 def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
     return np.all(f(ts * a + (1 - ts) * b) > ts * f(a) + (1 - ts) * f(b) + tol)
+
+
+@VIOLATES_CONVEXITY.mistake(
+    "last_t_only", "Only the last t counts. Does each turn of the loop overwrite what the earlier ones found?"
+)
+def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
+    for t in ts:
+        found = f(t * a + (1 - t) * b) > t * f(a) + (1 - t) * f(b) + tol
+    return found
+
+
+@VIOLATES_CONVEXITY.mistake(
+    "midpoint_only", "You try the midpoint, whatever `ts` holds. Try each t that you are given."
+)
+def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
+    return f((a + b) / 2) > (f(a) + f(b)) / 2 + tol
 
 
 @VIOLATES_CONVEXITY.mistake(
@@ -353,6 +370,14 @@ GRADIENT_DESCENT = Exercise(
             lr=0.2,
             tol=0.18,
             max_iter=7,
+        ),
+        Case(
+            "the steps grow, away from a saddle",
+            gradient="(2x, −2y)",
+            start=[1, 2],
+            lr=0.1,
+            tol=0.2,
+            max_iter=4,
         ),
     ],
     hidden=_walks,
@@ -504,9 +529,44 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 
 @GRADIENT_DESCENT.mistake(
+    "one_step_only",
+    "The walk ends at its first step, however long. Is the `return` inside the loop, or the test for stopping "
+    "always true?",
+)
+def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    return [start, start - lr * gradient(start)]
+
+
+@GRADIENT_DESCENT.mistake(
+    "change_in_length",
+    "You test how much the length of w changes, and a long step can leave that as it was. "
+    "Subtract the points first, and then take the length.",
+)
+def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    path = [start]
+    for _ in range(max_iter):
+        path.append(path[-1] - lr * gradient(path[-1]))
+        if abs(np.linalg.norm(path[-1]) - np.linalg.norm(path[-2])) < tol:
+            break
+    return path
+
+
+@GRADIENT_DESCENT.mistake(
+    "squared_length", "You compare the step's squared length with `tol`. The Euclidean length ends with a root."
+)
+def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    path = [start]
+    for _ in range(max_iter):
+        path.append(path[-1] - lr * gradient(path[-1]))
+        if np.sum((path[-1] - path[-2]) ** 2) < tol:
+            break
+    return path
+
+
+@GRADIENT_DESCENT.mistake(
     "difference_of_lengths",
-    "The walk ends at its first step, however long. Is the `return` inside the loop? Or do you subtract one "
-    "length from another? Subtract the points first, and then take the length.",
+    "You subtract one length from another, which is negative for any step towards the origin. "
+    "Subtract the points first, and then take the length.",
 )
 def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     path = [start]
@@ -519,8 +579,7 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @GRADIENT_DESCENT.mistake(
     "length_overstated",
-    "You stop late. Is the step measured by adding up its entries, or its squares with no root? "
-    "A step of (3, 4) has Euclidean length 5.",
+    "You stop late, because the step is measured by adding up its entries. A step of (3, 4) has Euclidean length 5.",
 )
 def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     path = [start]
@@ -548,6 +607,9 @@ GRADIENT_DESCENT_DIVERGENCE = Exercise(
         Case("both coordinates overflow", gradient="(2x, 2y)", start=[1, 2], lr=1e70, tol=1e-6, max_iter=9),
         Case("only x overflows", gradient="(4x³, 2y)", start=[10, 1], lr=0.1, tol=1e-6, max_iter=9),
         Case("huge, but finite", gradient="(2x, 2y)", start=[1, 2], lr=1e10, tol=1e-6, max_iter=8),
+        Case(
+            "only x overflows, and y stands still", gradient="(4x³, 2y)", start=[-10, 0], lr=0.1, tol=1e-6, max_iter=9
+        ),
     ],
     hidden=_runaways,
     probe=with_gradient,

@@ -76,6 +76,7 @@ _MODELS = [
     Case("a weight of zero", **_PLANE, w=[-1, 1.5, 0], alpha=0.4, l1_ratio=0.25),
     Case("no penalty", **_TINY, w=[5, 3], alpha=0, l1_ratio=0.5),
     Case(**_ROUGH, w=[-0.7, 1.6, -2.3], alpha=1.5, l1_ratio=0.3),
+    Case(**_ROUGH, w=[0.4, 1, 0.6], alpha=2.7, l1_ratio=0.6),
 ]
 
 ELASTIC_NET_COST = Exercise(elastic_net_cost, visible=_MODELS, hidden=_models)
@@ -333,7 +334,7 @@ def _(v: Array, t: float) -> Any:
 
 @SOFT_THRESHOLD.mistake(
     "python_max",
-    "Python's own `max` cannot compare a whole array with a number. NumPy has a function that works entry by entry.",
+    "Neither `if` nor Python's own `max` can decide for a whole array. NumPy has functions that go entry by entry.",
 )
 def _(v: Array, t: float) -> Any:
     return np.sign(v) * max(np.abs(v) - t, 0)

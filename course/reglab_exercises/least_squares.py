@@ -29,12 +29,13 @@ def _scatters(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def _constant_or_not(rng: np.random.Generator) -> Iterator[Case]:
-    """Whole numbers, whose mean is exact, so that every fair test for a constant x agrees."""
     level = float(rng.integers(2, 50))
     yield Case("one x that differs", x=level + (np.arange(8) == 5), y=rng.normal(size=8))
     yield Case("constant y", x=rng.permutation(7) + level, y=np.full(7, level))
     for n, value in ((5, level), (9, -level - 1), (6, 0.0)):
         yield Case("constant x", raises=ValueError, x=np.full(n, value), y=rng.normal(size=n))
+    tenths = [value for value in np.arange(1, 90) / 10 if np.full(6, value).std() > 0]
+    yield Case("a rounded mean", raises=ValueError, x=np.full(6, rng.choice(tenths)), y=rng.normal(size=6))
 
 
 def _guesses(rng: np.random.Generator) -> Iterator[Case]:
@@ -98,6 +99,7 @@ FIT_SIMPLE = Exercise(
         Case(x=[1, 2, 3, 6], y=[7, 4, 5, 0]),
         Case(x=[0.4, -1.2, 0.7, -0.6, -0.1], y=[-0.9, -2.3, 0.4, -1.5, -1.6]),
         Case(x=[0.3, 0.1, 0.6], y=[0.4, 0.9, 0.3]),
+        Case(x=[0, -1.5, 2.4, 1.2], y=[0.7, 1.6, -3.1, -0.4]),
     ],
     hidden=_scatters,
     rtol=1e-5,
@@ -169,6 +171,9 @@ CONSTANT_X = Exercise(
         Case(raises=ValueError, x=[3, 3, 3], y=[10, 8, 1]),
         Case(raises=ValueError, x=[0, 0], y=[1, 2]),
         Case(x=[1, 2, 6], y=[4, 4, 4]),
+        Case(raises=ValueError, x=[0.1, 0.1, 0.1], y=[7, 0, 14]),
+        Case(raises=ValueError, x=[-2.5, -2.5, -2.5, -2.5], y=[0.6, -2.3, 1.4, -3.5]),
+        Case(x=[-0.3, -0.3, -0.2], y=[0.6, -2.3, 1.4]),
     ],
     hidden=_constant_or_not,
     without=_LINE_FITTERS,
@@ -182,6 +187,18 @@ CONSTANT_X = Exercise(
 )
 def _(x: Array, y: Array) -> Any:
     w1 = np.sum((x - x.mean()) * (y - y.mean())) / np.sum((x - x.mean()) ** 2)
+    return y.mean() - w1 * x.mean(), w1
+
+
+@CONSTANT_X.mistake(
+    "spread_tested",
+    "A test for a spread of 0 misses this x: its mean is rounded, so the computed spread is tiny but not 0. "
+    "Ask whether the values are all equal.",
+)
+def _(x: Array, y: Array) -> Any:
+    if (spread := np.sum((x - x.mean()) ** 2)) == 0:
+        raise ValueError
+    w1 = np.sum((x - x.mean()) * (y - y.mean())) / spread
     return y.mean() - w1 * x.mean(), w1
 
 
@@ -202,8 +219,7 @@ def _(x: Array, y: Array) -> Any:
     "A flat line fits these points no better than any other through (x̄, ȳ). Refuse, and do not choose one.",
 )
 def _(x: Array, y: Array) -> Any:
-    spread = np.sum((x - x.mean()) ** 2)
-    w1 = np.sum((x - x.mean()) * (y - y.mean())) / spread if spread else 0
+    w1 = np.sum((x - x.mean()) * (y - y.mean())) / np.sum((x - x.mean()) ** 2) if np.ptp(x) else 0
     return y.mean() - w1 * x.mean(), w1
 
 
@@ -232,7 +248,7 @@ def _(x: Array, y: Array) -> Any:
 @CONSTANT_X.alternative
 def _(x: Array, y: Array) -> Any:
     spread = sum((value - x.mean()) ** 2 for value in x)
-    if spread == 0:
+    if len(set(x)) == 1:
         raise ValueError("no slope")
     slope = (x - x.mean()) @ y / spread
     return [y.mean() - slope * x.mean(), slope]

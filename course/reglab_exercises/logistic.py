@@ -109,7 +109,7 @@ def _(t: Array) -> Any:
 
 @SIGMOID.mistake(
     "one_number_at_a_time",
-    "`math.exp` takes a single number, and `t` is a whole array. NumPy's own exponential works on every entry.",
+    "`t` is a whole array, and `math.exp` and `float` take a single number. NumPy's functions work on every entry.",
 )
 def _(t: Array) -> Any:
     import math
@@ -230,6 +230,7 @@ _COSTS = [
     Case(**_THREE, w=[0, 1], alpha=0.2),
     Case(**_FIVE, w=[-1, 0.5, 1.5], alpha=0.5),
     Case(**_ROUGH, w=[-0.7, 0.6, -1.3], alpha=1.5),
+    Case(Z=_ROUGH["Z"], y=[0, 1, 1, 1], w=[0.4, -0.9, 0.8], alpha=2.3),
 ]
 
 LOG_LOSS = Exercise(log_loss, visible=_COSTS, hidden=_costs, rtol=2e-4)
@@ -340,6 +341,13 @@ LOG_LOSS_STABLE = Exercise(
             w=[-1.4, 1],
             alpha=0.0,
         ),
+        Case(
+            "mostly wrong",
+            Z=[[1, -700], [1, 2.5], [1, 950], [1, -0.4], [1, 60]],
+            y=[1, 1, 0, 0, 0],
+            w=[0.6, 1],
+            alpha=0.0,
+        ),
     ],
     hidden=_extreme_costs,
     rule=uncapped_loss,
@@ -368,7 +376,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
 
 @LOG_LOSS_STABLE.mistake(
     "exponential_overflows",
-    "You work from the score, as you should, but the exponential of 1000 overflows before its logarithm is taken. "
+    "Something has become infinite, as the exponential of 1000 does before its logarithm can be taken. "
     "Use the form whose exponent is never positive.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
@@ -653,6 +661,7 @@ DECISION_BOUNDARY = Exercise(
         Case(w=[1, 3, -4], x1=[-1, 5]),
         Case(w=[2.6, -1.5, -0.4], x1=[1.3, -2.5, 0.2, 4.1]),
         Case(w=[-0.7, -2.2, 1.6], x1=[0.5]),
+        Case(w=[1.3, 0.6, 2.5], x1=[-0.4, 3.2]),
     ],
     hidden=_lines,
 )

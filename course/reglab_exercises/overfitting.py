@@ -82,7 +82,7 @@ TRAIN_VAL_SPLIT = Exercise(
             x=[0.4, -1.2, 2.1, -1.8, 0.9, -0.3, 1.5, 0.4, -2.6],
             y=[0.6, -2.3, 1.4, -3.5, -0.2, -0.7, 2.2, 1.1, -1.9],
             n_val=6,
-            seed=42,
+            seed=123456,
         ),
     ],
     hidden=_splits,
@@ -524,6 +524,7 @@ CHOOSE_DEGREE = Exercise(
             errors=[1.36, 1.26, 1.17, 1.08, 1],
             slack=0.1,
         ),
+        Case(degrees=np.array([4, 1, 6, 3, 2]), errors=[2.1, 5.4, 2, 2.15, 3.3], slack=0.1),
     ],
     hidden=_scores,
 )

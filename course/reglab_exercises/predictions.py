@@ -241,7 +241,7 @@ def _(y_true: Array, y_pred: Array) -> Any:
     return np.mean(np.sqrt((y_pred - y_true) ** 2))
 
 
-@RMSE.mistake("divided_outside", "You divided by n after taking the root. The division belongs under it.")
+@RMSE.mistake("divided_outside", "That is √n times too small. Divide by n once only, and do it under the root.")
 def _(y_true: Array, y_pred: Array) -> Any:
     return np.sqrt(np.sum((y_pred - y_true) ** 2)) / len(y_true)
 

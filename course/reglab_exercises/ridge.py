@@ -56,6 +56,7 @@ _MODELS = [
     Case(**_PLANE, w=[1, 2, -0.5], alpha=0.3),
     Case("no penalty", **_TINY, w=[5, 3], alpha=0),
     Case(**_ROUGH, w=[-0.7, 1.6, -2.3], alpha=1.5),
+    Case(**_ROUGH, w=[0.4, -0.9, 0.6], alpha=2.7),
 ]
 
 P_NORM = Exercise(
@@ -70,6 +71,7 @@ P_NORM = Exercise(
         Case(v=[0.4, -1.5, 0.7], p=2.5),
         Case(v=[0.2, 0.7, 0.4], p=np.inf),
         Case(v=[-0.6], p=2),
+        Case(v=[-0.7, 0.2, 0.4], p=np.inf),
     ],
     hidden=_vectors,
     without=("sklearn", "scipy", "numpy.linalg.norm", "numpy.linalg.vector_norm"),

@@ -442,7 +442,7 @@ def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
 
 @CROSS_ENTROPY_STABLE.mistake(
     "not_shifted",
-    "You work from the scores, as you should, but the sum of exponentials overflows before its logarithm is taken. "
+    "Something has become infinite, as a sum of exponentials does before its logarithm can be taken. "
     "Shift each row first, as in `softmax`.",
 )
 def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from reglab.checking.assess import PASSED, Finding
 from reglab.checking.names import names_read
 from reglab.counting.rule import keywords, lendable, taking
 from reglab_grader.cells import calls, exercise_name, read_source, role
@@ -32,14 +33,18 @@ def grade(name: str, candidate: Any) -> None:
             *above, own = ({catalogue[n].target: catalogue[n] for n in t} for t in _tests_down_to(name, course, here))
             # A test that never got as far as this call, because its answer is undefined, has failed too.
             earlier = [(test, all(passed.get(e.name) for e in test.values())) for test in above]
-            wanted = lendable(earlier, own) & names_read(candidate).keys()
-            if lent := {target: e.reference for test in above for target, e in test.items() if target in wanted}:
-                for target, reference in lent.items():
-                    lent[target] = taking(
-                        keywords(_parameters(namespace.get(target)), _parameters(reference)), reference
-                    )
-                with mock.patch.dict(namespace, lent):
-                    finding = judge(exercise, candidate, course.secret)
+            read = names_read(candidate).keys()
+            lost, called = lendable(earlier, own) & read, lendable([(test, False) for test in above], own) & read
+            references = {target: e.reference for test in above for target, e in test.items()}
+
+            def borrowing(names: set[str]) -> Finding:
+                renamed = {n: keywords(_parameters(namespace.get(n)), _parameters(references[n])) for n in names}
+                with mock.patch.dict(namespace, {n: taking(renamed[n], references[n]) for n in names}):
+                    return judge(exercise, candidate, course.secret)
+
+            finding = borrowing(lost) if lost else finding
+            if not finding.passed and called - lost and borrowing(called).passed:
+                finding = PASSED
     passed[name] = finding.passed
     if not finding.passed:
         raise AssertionError(f"{name}: {finding.hint}")

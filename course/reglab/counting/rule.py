@@ -2,7 +2,8 @@
 
 An answer is marked as it stands when its test is reached. If that fails, it is tried with only the statements that
 it needs, and then as it stands at the end of the notebook. An earlier answer that has lost its own points is
-borrowed from the reference, so that one fault is paid for once.
+borrowed from the reference, so that one fault is paid for once. Last, those that passed are borrowed too, since a
+check accepts a right result in forms, such as a list or a table, that a later answer may not cope with.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -84,6 +85,10 @@ class Rule:
                 and (more := self.notebook.with_calls(asked, counted, lost)) != tries[0][0]
             ):
                 tries.append((more, alone(more)))
+            if not tries[-1][1].passed and any(finding.outcome in ("wrong", "error") for _, finding in tries):
+                above = lendable([(test.targets, False) for test, _, _ in self._settled], asked.targets)
+                if {*(last := next(self.notebook.versions(asked, counted, above))).lent} - lost:
+                    tries.append((last, alone(last)))
         version, finding = tries[-1] if tries[-1][1].passed else tries[0]
         if not finding.passed and not self.notebook.runs_like(version, asked):
             first = first or (finding if finding.outcome == "not_attempted" else in_order())
@@ -94,7 +99,7 @@ class Rule:
                 self._settled.append((asked, first.passed, None))
                 return first
         self._settled.append((asked, finding.passed, version))
-        self._note(asked, version, finding.passed)
+        self._note(asked, version, finding.passed, lost)
         return finding
 
     def _counted(self) -> dict[str, Version]:
@@ -106,10 +111,11 @@ class Rule:
                 counted = dict.fromkeys(asked.targets, version) | counted
         return counted
 
-    def _note(self, asked: Asked, version: Version, passed: bool) -> None:
-        if version.lent:
-            names = ", ".join(f"`{name}`" for name in version.lent)
+    def _note(self, asked: Asked, version: Version, passed: bool, lost: Collection[str]) -> None:
+        if names := ", ".join(f"`{name}`" for name in version.lent if name in lost):
             self.notes.append(f"`{asked.name}` was marked with a correct {names}, so that one fault costs once.")
+        if names := ", ".join(f"`{name}`" for name in version.lent if name not in lost):
+            self.notes.append(f"`{asked.name}` fails with your {names}, but passes with the course's, and that counts.")
         if passed and any(cell > asked.cell for cell, _ in version.places):
             self.notes.append(f"`{asked.name}` fails at its check, but passes with code further down, and that counts.")
         elif passed and not version.lent:

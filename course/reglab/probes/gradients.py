@@ -65,7 +65,10 @@ def ends_at_divergence(got: Any, expected: Any, case: dict[str, Any]) -> Fault |
         return Fault(f"you returned {show(got)}; expected a path with one row for each point")
     lost = ~np.isfinite(path).all(axis=1)
     if lost[:-1].any():
-        return Fault(f"your path goes on after row {lost.argmax()}, {show(path[lost.argmax()])}", "walks_on")
+        # Rows that were overwritten, or never filled in, are other mistakes.
+        walked = abs(lost.argmax() + 1 - len(expected)) <= 1 and lost[lost.argmax() :].all()
+        happened = f"your path goes on after row {lost.argmax()}, {show(path[lost.argmax()])}"
+        return Fault(happened, "walks_on" if walked else None)
     diverges = not np.isfinite(expected).all()
     if lost[-1] != diverges or abs(len(path) - len(expected)) > 1:
         return Fault(
