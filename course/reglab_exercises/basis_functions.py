@@ -156,6 +156,7 @@ FIT_BASIS = Exercise(
         Case(basis="1, x, x²", x=[-1, 0, 1, 2], y=[2, 1, 4, 7], x_new=[3, 0.5]),
         Case(basis="1, x", x=[5, 3, 0], y=[10, 8, 1], x_new=[1, 2, 4]),
         Case(basis="1, x, x²", x=[0.4, -1.2, 2.1, -1.8, 0.9], y=[0.6, -2.3, 1.4, -3.5, -0.2], x_new=[1.3, -2.5, 0.2]),
+        Case(basis="1, x", x=[0.2, 0.7, -1], y=[2.4, -1.1, 2.4], x_new=[-0.1, 0.7, -0.3]),
     ],
     hidden=_curves,
     probe=with_basis,

@@ -128,6 +128,14 @@ PREPARE_FEATURES = Exercise(
                 {"depth": [1.3, -2.5], "sex": ["female", "male"], "bill": [4.4, 3.2], "island": ["Biscoe", "Dream"]}
             ),
         ),
+        Case(
+            "nothing in order",
+            train=Table(
+                {"mass": [4600, 3000, 5000], "sex": ["male", "female", "male"], "bill": [42.5, 36.1, 48.2]},
+                index=[8, 3, 5],
+            ),
+            test=Table({"mass": [4000, 3500], "sex": ["male", "female"], "bill": [45.0, 39.4]}, index=[6, 1]),
+        ),
     ],
     hidden=_raw_tables,
     without=(),
@@ -357,6 +365,16 @@ SELECT_MODEL = Exercise(
         _contest(simple=[5, 6, 7], medium=[3, 4, 5], fancy=[8, 9, 10]),
         _contest(line=[10.8, 11, 10.9, 10.9], cubic=[8, 12, 8, 12], forest=[12, 12.2, 12, 12.2]),
         _contest(line=[10.8, 11, 10.9, 10.9], cubic=[9.9, 10.1, 9.9, 10.1], forest=[8, 16, 8, 16]),
+        _contest(line=[10.5, 10.7, 10.5, 10.7], cubic=[10.2, 10.4, 10.2, 10.4], tree=[8, 12, 8, 12]),
+        _contest(
+            lasso=[60, 45, 54, 53, 44],
+            ridge=[53, 56, 38, 51, 24],
+            tree=[53, 53, 55, 57, 57],
+            network=[58, 48, 46, 52, 58],
+        ),
+        _contest(lasso=[1.61, 1.57, 1.63, 1.58, 1.39], ridge=[0.85, 1.24, 1.7, 1.02, 1.51]),
+        _contest(lasso=[59, 58, 59, 56], ridge=[25, 47, 56, 97], tree=[19, 41, 72, 63], network=[61, 45, 51, 44]),
+        _contest(lasso=[26, 14, 24], ridge=[27, 22, 30], tree=[22, 18, 15]),
     ],
     hidden=_contests,
     without=(),

@@ -69,7 +69,7 @@ def _ranges(rng: np.random.Generator) -> Iterator[Case]:
 
 def _constant_columns(rng: np.random.Generator) -> Iterator[Case]:
     """The first constant is a whole number. The second has a rounded mean, so its computed σ is not quite 0."""
-    for n, d, whole in ((9, 3, True), (12, 4, False)):
+    for n, d, whole in ((9, 3, True), (7, 4, False)):
         train, new = rng.normal(5, 3, (n, d)), rng.normal(5, 3, (5, d))
         tenths = [value for value in np.arange(1, 90) / 10 if np.full((n, d), value).std(axis=0).all()]
         train[:, rng.integers(d)] = rng.integers(1, 9) if whole else rng.choice(tenths)
@@ -195,6 +195,7 @@ ONE_HOT = Exercise(
         Case(values=_words("Red Green Blue Black"), levels=["Red", "Green", "Blue", "Black"], drop_first=True),
         Case(values=_words("Black Green Black"), levels=["Red", "Green", "Blue", "Black"], drop_first=False),
         Case(values=_words("Blue Green Blue"), levels=["Red", "Green", "Blue"], drop_first=True),
+        Case(values=_words("Red Blue Red Green Green"), levels=["Green", "Red", "Blue"], drop_first=True),
     ],
     hidden=_categories,
     probe=_with_strings,
@@ -273,6 +274,8 @@ MINMAX = Exercise(
         Case(X_train=[[0.25], [0.75]], X_new=[[0.5], [1]], lo=0.0, hi=1.0),
         Case(X_train=[[0.4, -1.5], [-1.2, -0.7], [2.1, -3.3], [0.9, -2]], X_new=[[-2.6, 0.3]], lo=-1.5, hi=2.2),
         Case(X_train=[[3.5, 0.2], [1.4, -0.3], [-0.6, 0.4]], X_new=[[1.2, -0.9], [4.1, 0.3]], lo=0.5, hi=1.2),
+        Case(X_train=[[1], [0.2]], X_new=[[-2.7], [1.4]], lo=0.0, hi=1.0),
+        Case(X_train=[[-0.6, 1.3], [-0.7, -2], [1.8, -0.5]], X_new=[[0, 2.7], [-2.9, 1]], lo=0.5, hi=1.2),
     ],
     hidden=_ranges,
     atol=1e-6,
@@ -384,6 +387,7 @@ ZSCORE = Exercise(
         Case(X_train=[[5], [3], [0]], X_new=[[5], [3], [0]]),
         Case(X_train=[[0], [0.5]], X_new=[[0.5], [1]]),
         Case(X_train=[[0.4, -1.5], [-1.2, -0.7], [2.1, -3.3], [0.9, -2]], X_new=[[-2.6, 0.3]]),
+        Case(X_train=[[1.7], [-0.3], [0.1]], X_new=[[-1.7], [1.6], [-2.6]]),
     ],
     hidden=_scalings,
     atol=1e-6,
@@ -456,7 +460,7 @@ ZSCORE_CONSTANT = Exercise(
             X_train=[[1.5, 0.1, -0.7], [-2.4, 0.1, -0.2], [0.3, 0.1, -0.4]],
             X_new=[[0.6, 0.3, 1.2], [-3.1, -0.4, -0.5]],
         ),
-        Case(X_train=[[2.6, -3], [0.8, -3], [-1.7, -3], [2.6, -3]], X_new=[[0.5, -2.4]]),
+        Case(X_train=[[-3, 2.6], [-3, 0.8], [-3, -1.7], [-3, 2.6]], X_new=[[-2.4, 0.5]]),
     ],
     hidden=_constant_columns,
 )
@@ -522,6 +526,7 @@ DECIMAL = Exercise(
         Case(X_train=[[0.5, 0.03, 0], [0.2, 0.01, 0]], X_new=[[0.4, 0.02, 5]]),
         Case(X_train=[[-0.3, 9.6], [-41.5, 0.2], [2.7, -1.4]], X_new=[[-7.5, 0.4]]),
         Case(X_train=[[0.7, -3.5, 10.5], [100.4, 0.2, -1.2], [-6, 45, 0.3]], X_new=[[1.5, -20, 7], [30, 0.6, -0.1]]),
+        Case(X_train=[[2.7, 1.4], [2.4, -2.4], [-1.6, 2.1]], X_new=[[1.8, 1.4]]),
     ],
     hidden=_magnitudes,
 )
@@ -620,6 +625,14 @@ DESCRIBE_FIT = Exercise(
             X=_ROUGH["X"],
             y=_ROUGH["y"],
             sample_weight=[1.5, 0.4, 2.2, 0.7],
+            X_new=_ROUGH["X_new"],
+        ),
+        Case(
+            "arrays, with two targets",
+            params={},
+            X=_ROUGH["X"],
+            y=[[0.6, 2], [-2.3, 0.5], [1.4, -1], [-3.5, 3]],
+            sample_weight=None,
             X_new=_ROUGH["X_new"],
         ),
     ],
@@ -736,6 +749,12 @@ LINEAR_MODEL = Exercise(
         Case(**_TINY_HOLDOUT),
         Case(**_ROUGH, y_new=[0.8, -1.7, -0.4]),
         Case(X=_ROUGH["X"], y=[1.8, -2.1, -0.4, 2.5], X_new=_ROUGH["X_new"], y_new=[-0.6, -2.7, 1.4]),
+        Case(
+            X=[[1.5, 1], [1.1, 1.2], [2.7, 2.4], [-1.5, -0.6]],
+            y=[0.3, 0.2, -2.4, 1.3],
+            X_new=[[-2, -1.2], [-1, -2.8], [2.3, 1.7]],
+            y_new=[-0.1, 1.4, 2.3],
+        ),
     ],
     hidden=_holdouts,
     rtol=1e-5,

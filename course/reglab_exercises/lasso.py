@@ -169,7 +169,20 @@ def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
     return errors.T @ errors / len(y) + alpha * penalty
 
 
-ELASTIC_NET_SUBGRADIENT = Exercise(elastic_net_subgradient, visible=_MODELS, hidden=_models)
+ELASTIC_NET_SUBGRADIENT = Exercise(
+    elastic_net_subgradient,
+    visible=[
+        *_MODELS,
+        Case(
+            Z=[[1, 0.7, -0.4], [1, -1.1, 1.6], [1, 0.8, 0.1], [1, 2.6, -0.8]],
+            y=[-1.5, 0.2, -2.9, 1.3],
+            w=[-1.9, 0, -1.5],
+            alpha=0.4,
+            l1_ratio=0.3,
+        ),
+    ],
+    hidden=_models,
+)
 
 
 @ELASTIC_NET_SUBGRADIENT.mistake(
@@ -286,6 +299,9 @@ SOFT_THRESHOLD = Exercise(
         Case(v=[2, 0, -1.5], t=0),
         Case(v=[-2.7, 0.4, 3.1, -1.2], t=1.4),
         Case(v=[2.3], t=0.6),
+        Case(v=[1, 2.8, 2.7, -2.5], t=2.1),
+        Case(v=[1.3], t=1.5),
+        Case(v=[2.9, 0.4, 2.2], t=0),
     ],
     hidden=_vectors,
     atol=0,
@@ -384,6 +400,31 @@ FIT_ELASTIC_NET = Exercise(
         Case("lasso, to its minimum", **_TINY, alpha=1, l1_ratio=1, lr=0.04, n_steps=500),
         Case("elastic net, to its minimum", **_TINY, alpha=1, l1_ratio=0.5, lr=0.04, n_steps=500),
         Case(**_ROUGH, alpha=0.6, l1_ratio=0.3, lr=0.15, n_steps=4),
+        Case(
+            Z=[[1, -0.8, -0.5], [1, -0.2, 1], [1, 0.2, 0.4], [1, 0.6, 1.6]],
+            y=[2.1, 2.8, -2.1, -2.8],
+            alpha=1.8,
+            l1_ratio=1,
+            lr=0.1,
+            n_steps=4,
+        ),
+        Case(
+            Z=[[1, 1, 1.9], [1, 1.3, 0.1], [1, 1.8, -0.8], [1, -1, -0.7]],
+            y=[0.7, 0.3, 1.3, 1],
+            alpha=0.9,
+            l1_ratio=1,
+            lr=0.1,
+            n_steps=6,
+        ),
+        Case(
+            "two weights move in opposite directions",
+            Z=[[1, 1, 0], [1, -1, 0], [1, 0, 1], [1, 0, -1]],
+            y=[2, -2, -2, 2],
+            alpha=0.5,
+            l1_ratio=0.8,
+            lr=0.2,
+            n_steps=3,
+        ),
     ],
     hidden=_fits,
     rtol=1e-4,

@@ -130,7 +130,13 @@ def _(t: Array) -> Any:
 SIGMOID_STABLE = Exercise(
     sigmoid,
     name="sigmoid_stable",
-    visible=[Case(t=[-1000, 0, 1000]), Case(t=[-800, 2]), Case(t=[900, -0.6, -750, 1.3, 100])],
+    visible=[
+        Case(t=[-1000, 0, 1000]),
+        Case(t=[-800, 2]),
+        Case(t=[900, -0.6, -750, 1.3, 100]),
+        Case(t=[800, 0.4]),
+        Case(t=[900, -0.3, 750, 2.9, 100]),
+    ],
     hidden=_extreme_scores,
     atol=1e-6,
 )
@@ -181,6 +187,8 @@ PREDICT_CLASS = Exercise(
         Case("the middle row is a tie", Z=_THREE["Z"], w=[0, 1]),
         Case(Z=[[1, 1], [1, 2], [1, 4]], w=[1.25, -1]),
         Case(Z=_ROUGH["Z"], w=[-0.3, -0.4, -0.45]),
+        Case(Z=[[1, -2.2, 1.4], [1, -2.3, -0.3], [1, 0.5, 1.2], [1, -0.7, 1.5]], w=[-1.1, -0.5, -1.3]),
+        Case(Z=[[1, 2.1, 2.4], [1, 1.6, 1.1], [1, -0.3, 1.6], [1, -0.7, 0.7]], w=[1.2, 0.2, -0.4]),
     ],
     hidden=_models,
 )
@@ -233,7 +241,17 @@ _COSTS = [
     Case(Z=_ROUGH["Z"], y=[0, 1, 1, 1], w=[0.4, -0.9, 0.8], alpha=2.3),
 ]
 
-LOG_LOSS = Exercise(log_loss, visible=_COSTS, hidden=_costs, rtol=2e-4)
+LOG_LOSS = Exercise(
+    log_loss,
+    visible=[
+        *_COSTS,
+        Case(
+            Z=[[1, 1, -1.8], [1, -0.8, -2.4], [1, 2.6, -0.4], [1, 0, -0.4]], y=[1, 1, 0, 1], w=[-0.2, 1.5, 0], alpha=1.6
+        ),
+    ],
+    hidden=_costs,
+    rtol=2e-4,
+)
 
 
 @LOG_LOSS.mistake(
@@ -348,6 +366,7 @@ LOG_LOSS_STABLE = Exercise(
             w=[0.6, 1],
             alpha=0.0,
         ),
+        Case(Z=[[1, -1000], [1, 1000], [1, 1.6]], y=[1, 0, 1], w=[1, 0], alpha=0.0),
     ],
     hidden=_extreme_costs,
     rule=uncapped_loss,
@@ -517,6 +536,15 @@ FIT_LOGISTIC = Exercise(
             batch_size=3,
             orders=np.array([[2, 0, 3, 1], [1, 3, 0, 2], [3, 2, 1, 0]]),
         ),
+        Case(
+            Z=[[1, 0.9], [1, 1.8], [1, -2]],
+            y=[0, 1, 1],
+            alpha=1.6,
+            lr=0.6,
+            batch_size=1,
+            orders=np.array([[2, 0, 1], [1, 2, 0]]),
+        ),
+        Case("a short last batch", **_FIVE, alpha=0.2, lr=0.5, batch_size=3, orders=_TWO_EPOCHS),
     ],
     hidden=_fits,
     atol=1e-6,
