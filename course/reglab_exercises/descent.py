@@ -87,6 +87,7 @@ GRADIENT_STEP = Exercise(
         Case(**_TINY, w=[5, 3], lr=0.05),
         Case(**_PLANE, w=[1, 0.5, -1], lr=0.1),
         Case(**_ROUGH, w=[-0.7, 1.6, 0.3], lr=0.15),
+        Case(Z=[[1, 2], [1, -1], [1, 0.5], [1, 3], [1, -2]], y=[4, -1, 0, 5, -3], w=[0.5, -1], lr=0.2),
     ],
     hidden=_steps,
 )
@@ -206,6 +207,39 @@ FIT_BATCH_GD = Exercise(
         Case("the second step has length 1.25", **_ROUND, start=[0, 0], lr=0.25, tol=1.6, max_iter=10),
         Case(**_ROUGH, start=[0.7, -1.6, 0.3], lr=0.15, tol=0.2, max_iter=12),
         Case("max_iter ends it", **_ROUGH, start=[-0.7, 1.6, -2.3], lr=0.1, tol=0.01, max_iter=3),
+        Case(
+            "the steps go sideways, and hardly change the length of w",
+            **_ROUND,
+            start=[5, 0],
+            lr=0.25,
+            tol=0.5,
+            max_iter=10,
+        ),
+        Case(
+            Z=[[1, 1.6, -1.3], [1, -0.7, -0.6], [1, -1.2, 0.7], [1, 1.8, -1.5]],
+            y=[-1.6, -1.4, 2.1, 1],
+            start=[0.4, -3.7, -1.8],
+            lr=0.3,
+            tol=1.67,
+            max_iter=11,
+        ),
+        Case(
+            Z=[[1, 1.9], [1, 0.5], [1, 0.4], [1, 1]],
+            y=[2.1, 1.1, -2.4, -0.8],
+            start=[3.3, 2.1],
+            lr=0.2,
+            tol=0.214,
+            max_iter=11,
+        ),
+        Case(
+            "steps of length 250, 125, 62.5, 31.25, …",
+            Z=_ROUND["Z"],
+            y=[-200, 600, 0, 800],
+            start=[0, 0],
+            lr=0.25,
+            tol=61,
+            max_iter=10,
+        ),
     ],
     hidden=_runs,
 )
@@ -274,8 +308,7 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @FIT_BATCH_GD.mistake(
     "wrong_length",
-    "You stop early, because the step is measured by its largest entry or by its squared length. "
-    "The rule uses its Euclidean length.",
+    "You stop early, because the step is measured by its largest entry. The rule uses its Euclidean length.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
@@ -287,9 +320,33 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 
 @FIT_BATCH_GD.mistake(
+    "squared_length", "You compare the step's squared length with `tol`. The Euclidean length ends with a root."
+)
+def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    w = start
+    for steps in range(1, max_iter + 1):
+        previous, w = w, gradient_step(Z, y, w, lr)
+        if np.sum((w - previous) ** 2) < tol:
+            return w, steps
+    return w, max_iter
+
+
+@FIT_BATCH_GD.mistake(
+    "change_in_cost", "You stop when the cost changes by less than `tol`. The rule is about the length of the step."
+)
+def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
+    w = start
+    for steps in range(1, max_iter + 1):
+        previous, w = w, gradient_step(Z, y, w, lr)
+        if abs(np.mean((Z @ w - y) ** 2) - np.mean((Z @ previous - y) ** 2)) < tol:
+            return w, steps
+    return w, max_iter
+
+
+@FIT_BATCH_GD.mistake(
     "one_array_two_names",
-    "It always stops after one step. If the old and the new weights are two names for one array, "
-    "changed in place, then every step seems to have length 0.",
+    "It always stops after one step. Is the `return` inside the loop? Or are the old and the new weights two names "
+    "for one array, changed in place? Then every step seems to have length 0.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start.copy()
@@ -384,6 +441,16 @@ FIT_BATCH_GD_DIVERGENCE = Exercise(
         Case("huge, but finite", **_TINY, start=[5, 3], lr=1e10, tol=1e-6, max_iter=4),
         Case("unfinished, but finite", **_TINY, start=[5, 3], lr=0.05, tol=1e-6, max_iter=2),
         Case("unfinished, but finite", **_ROUGH, start=[-0.7, 1.6, -2.3], lr=0.1, tol=1e-6, max_iter=3),
+        Case("only the slope overflows, upwards", **_TINY, start=[-5, -3], lr=2e306, tol=1e-6, max_iter=1),
+        Case(
+            "infinities of both signs",
+            Z=[[1, -5], [1, -3], [1, 0]],
+            y=[10, 8, 1],
+            start=[5, -3],
+            lr=1e200,
+            tol=1e-6,
+            max_iter=2,
+        ),
     ],
     hidden=_blow_ups,
     probe=catch_overflow,
@@ -507,7 +574,13 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 MAX_STABLE_LR = Exercise(
     max_stable_lr,
-    visible=[Case(Z=[[1, -2], [1, 2], [1, -2], [1, 2]]), Case(Z=_TINY["Z"]), Case(Z=_PLANE["Z"]), Case(Z=_ROUGH["Z"])],
+    visible=[
+        Case(Z=[[1, -2], [1, 2], [1, -2], [1, 2]]),
+        Case(Z=_TINY["Z"]),
+        Case(Z=_PLANE["Z"]),
+        Case(Z=_ROUGH["Z"]),
+        Case(Z=[[1, 1.2, 0.7], [1, -2.2, 1.4], [1, -1.3, -2.9], [1, -2.7, -1.9]]),
+    ],
     hidden=_designs,
     atol=0,
 )
@@ -580,6 +653,7 @@ MAKE_BATCHES = Exercise(
         Case(n=22, batch_size=5, seed=2),
         Case(n=3, batch_size=1, seed=3),
         Case(n=4, batch_size=10, seed=4),
+        Case(n=1, batch_size=1, seed=5),
     ],
     hidden=_deals,
     probe=three_deals,
@@ -684,6 +758,7 @@ FIT_MINIBATCH_GD = Exercise(
         _training("two epochs", [[[2, 0], [1]], [[1, 2], [0]]], **_TINY, start=[5, 3], lr=0.05),
         _training("three epochs of one batch", [[[3, 1, 0, 2]]] * 3, **_PLANE, start=[0, 0, 0], lr=0.1),
         _training("two epochs", [[[3, 0, 2], [1]], [[1, 3], [2, 0]]], **_ROUGH, start=[-0.7, 1.6, 0.3], lr=0.15),
+        _training("three epochs", [[[1], [0, 2]], [[2, 1], [0]], [[0], [2], [1]]], **_TINY, start=[-1, 0.5], lr=0.02),
     ],
     hidden=_trainings,
     probe=with_row_arrays,

@@ -88,6 +88,7 @@ SOFTMAX = Exercise(
         Case(S=[[2, 0], [-1, 1], [5, 4]]),
         Case("one row", S=[[0, 1, -1, 2]]),
         Case(S=[[0.4, -1.5, 2.2, -0.3], [-2.6, -0.7, -1.1, -3.4], [1.3, 0.2, 0.8, 9.5]]),
+        Case(S=[[12, -15, 18, 9], [-14, -11, -19, -13]]),
     ],
     hidden=_scores,
     atol=1e-6,
@@ -181,6 +182,7 @@ SOFTMAX_STABLE = Exercise(
         Case(S=[[1000, -1000, 0], [1, 2, 3]]),
         Case(S=[[-1000, -1000]]),
         Case(S=[[900.4, 898.5, -900, 901.2], [-0.6, 1.3, 0.2, -2.5], [-850.5, -849.2, -852, -850]]),
+        Case(S=[[900.4, 898.5, 900, -901.2], [0.1, 2.7, 1.3, 2.5], [-850.5, 849.2, 852, -850]]),
     ],
     hidden=_extreme_scores,
     atol=1e-6,
@@ -415,6 +417,13 @@ CROSS_ENTROPY_STABLE = Exercise(
             W=[[-0.7, 1.4, 0.2], [1, 0.3, -1]],
             alpha=0.0,
         ),
+        Case(Z=[[1, 1000]], Y=[[1, 0, 0]], W=[[2.4, 0, 3], [-0.9, 0, -0.1]], alpha=0.0),
+        Case(
+            Z=[[1, 900.5], [1, 800.4], [1, 2.9], [1, -50]],
+            Y=[[0, 0, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1]],
+            W=[[-2.4, 0.3, -0.8], [0.2, -1, -0.7]],
+            alpha=0.0,
+        ),
     ],
     hidden=_extreme_costs,
     rule=uncapped_loss,
@@ -442,7 +451,7 @@ def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
 
 @CROSS_ENTROPY_STABLE.mistake(
     "not_shifted",
-    "You work from the scores, as you should, but the sum of exponentials overflows before its logarithm is taken. "
+    "Something has become infinite, as a sum of exponentials does before its logarithm can be taken. "
     "Shift each row first, as in `softmax`.",
 )
 def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
@@ -568,6 +577,13 @@ FIT_SOFTMAX = Exercise(
         Case(Z=_Z, Y=_Y, alpha=0.5, lr=0.6, epochs=2),
         Case(**_TWO_CLASSES, alpha=0.1, lr=0.5, epochs=4),
         Case(**_ROUGH, alpha=0.3, lr=0.4, epochs=3),
+        Case(
+            Z=[[1, -1.9, 2.7], [1, -0.4, -2], [1, -1, 0.6], [1, 2.7, 1.8]],
+            Y=[[1, 0], [1, 0], [1, 0], [0, 1]],
+            alpha=1.0,
+            lr=0.5,
+            epochs=4,
+        ),
     ],
     hidden=_fits,
     atol=1e-6,
