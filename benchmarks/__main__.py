@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import explorers, grading, marking, notebooks
+from benchmarks import explorers, grading, hints, marking, notebooks
 from reglab_grader.grading.executors import cores
 from reglab_grader.shipped import KIT, PRIVATE_PACKAGES, package_folder
 
-NAMES = ("stock", "scale", "start", "marking", "notebooks", "explorers")
+NAMES = ("stock", "scale", "start", "marking", "notebooks", "explorers", "hints")
 
 
 @click.command()
@@ -33,6 +33,7 @@ def main(names: tuple[str, ...], submissions: int) -> None:
                 "marking": marking.next_answer(Path(folder)),
                 "notebooks": notebooks.run_times(Path(folder)),
                 "explorers": explorers.redraw_times(),
+                "hints": hints.table(),
             }
             print()
             for index, row in enumerate(tables[name]):

@@ -34,7 +34,8 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
         for exercise in exercises:
             with blamed_on(exercise):
                 demand = demands.get(exercise.name)
-                checks.append(demand.visible if demand else exercise.visible_check())
+                visible = demand.visible if demand else exercise.visible_check()
+                checks.append(exercise.routed(visible, course.checks(assignment)))
                 found += flaws(exercise, checks[-1], [demand.hidden] if demand else [])
     if costly := [flaw.text for flaw in found if flaw.costs_marks]:
         raise UserError(" ".join(costly))

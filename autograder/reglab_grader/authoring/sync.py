@@ -32,7 +32,7 @@ def stale(course: Course, assignment: str) -> Changes:
         exercises, checks = exercises_of(course, assignment), []
         for exercise in exercises:
             with blamed_on(exercise):
-                checks.append(exercise.visible_check())
+                checks.append(exercise.routed(exercise.visible_check(), course.checks(assignment)))
     notebook = read_source(course.source(assignment))
     answers = stale_answers(notebook, exercises)
     for cell in notebook.cells:

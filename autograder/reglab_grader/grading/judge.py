@@ -8,6 +8,7 @@ from functools import partial
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
 from reglab.checking.timing import TOO_SLOW
+from reglab.checking.trial import LEFT_IN
 from reglab.counting.rule import Rule, keywords
 from reglab.counting.versions import Asked, Cell, Notebook, Version
 from reglab_grader.grading.plan import Demand, Plan, Test
@@ -38,6 +39,7 @@ class Judge:
         self.workspace = Workspace(launcher, files, timeout)
         self.marks: dict[str, AutoMark] = {}
         self.outputs: dict[Step, list[dict]] = {}
+        self.loans: dict[str, Loan] = {}  # by test: what it borrowed on its first try alone
         self.notes = self.rule.notes
         self.lacking: set[str] = set()  # packages for want of which a test failed
         self.limit_hit = False
@@ -81,7 +83,10 @@ class Judge:
     def _mark(self, step: Step, test: Test, asked: Asked) -> None:
         in_order = partial(self._examine, test, self.workspace, self._history)
         mark = self.rule.settle(asked, in_order, partial(self._alone, test, asked), ran=True)
-        if mark.outcome == "not_attempted" and (answer := self.rebuilt.answers.get(test.answer or "")) and answer.later:
+        answer = self.rebuilt.answers.get(test.answer or "")
+        if answer and not answer.attempted and LEFT_IN in mark.happened:  # the code beside it is the instructor's
+            mark = replace(mark, **vars(NOT_ATTEMPTED), results="")
+        if mark.outcome == "not_attempted" and answer and answer.later:
             mark = replace(mark, happened=CAME_LATER)
         self.marks[test.name] = mark
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
@@ -95,6 +100,7 @@ class Judge:
         lent = {name: keywords(notebook.parameters(name), solved.parameters(name)) for name in names}
         last = max((template.answers[name] for name in lent), default=-1)
         loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
+        self.loans.setdefault(test.name, loan)
         sources = [(self.steps[index].source, "setup") for index in notebook.setup(asked)]
         sources += [(notebook[place].source, "own") for place in version.places]
         history: History = {}

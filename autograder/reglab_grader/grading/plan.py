@@ -3,9 +3,7 @@
 import ast
 import contextlib
 import hashlib
-import inspect
 import json
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +19,7 @@ from reglab_grader.intake.editions import editions
 from reglab_grader.intake.template import Slot, Template
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.exercise import blamed_on
+from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, stages
 
@@ -111,7 +110,7 @@ def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, 
             if slot.role == "answer":
                 answer = slot.grade_id
             elif slot.role == "test":
-                test = _test(slot, answer, catalogue, course.secret, hints)
+                test = _test(slot, answer, catalogue, course.secret, course.checks(assignment) if hints else None)
                 if test.demands and (place := template.answers.get(test.demands[0].visible.target)) is not None:
                     test = replace(test, answer=template.slots[place].grade_id)
                 taken = any(other.name == test.name for other in tests.values())
@@ -132,7 +131,9 @@ def _is_support(name: Path, path: Path) -> bool:
     return path.is_file() and not clutter and name.parts[:2] != (FOLDER, CHECKS) and name.suffix != ".ipynb"
 
 
-def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hints: bool) -> Test:
+def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, synced: Path | None) -> Test:
+    """`synced` is the folder of the visible checks. Without it, the test gives no hints."""
+    hints = synced is not None
     points = float(marking(slot.cell)["points"])
     try:
         body = ast.parse(slot.solved).body
@@ -144,8 +145,9 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hin
             exercise = catalogue[exercise_name(call)]
             candidate = ast.unparse(call.args[1]) if call.args[1:] else exercise.target
             with blamed_on(exercise):
-                mistakes = [(m.name, m.hint, _code(m.variant)) for m in exercise.misconceptions]
+                mistakes = [(m.name, m.hint, source_of(m.variant)) for m in exercise.misconceptions]
                 checks = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
+                checks = exercise.routed(checks[0], synced) if synced else checks[0], checks[1]
                 small = small_check(exercise, checks[1]) if hints else None
             demands.append(Demand(candidate, *checks, mistakes, small))
         elif not named_call(statement, "check") and not _imports_grader(statement):
@@ -154,10 +156,6 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, hin
         return Test(slot.grade_id, points, [], "\n".join(rest), answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)
-
-
-def _code(variant: Callable[..., Any]) -> str:
-    return inspect.getsource(variant) if inspect.isfunction(variant) or inspect.isclass(variant) else ""
 
 
 def _imports_grader(statement: ast.stmt) -> bool:

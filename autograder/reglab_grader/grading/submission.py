@@ -7,6 +7,7 @@ from reglab import __version__
 from reglab_grader.errors import UnreadableError, UserError
 from reglab_grader.grading.graded_notebook import graded_notebook
 from reglab_grader.grading.judge import Judge
+from reglab_grader.grading.placing import with_places
 from reglab_grader.grading.plan import Plan
 from reglab_grader.grading.sandbox.launcher import Sandbox, launcher_for
 from reglab_grader.grading.verdict import Status, Verdict
@@ -32,9 +33,10 @@ def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Ve
         judge = Judge(plan, rebuilt, launcher, _modules(submission) | plan.files, sandbox.limits.timeout)
         with contextlib.closing(judge.workspace):
             judge.run()
+            marks = with_places(judge)
         return replace(
             _blank(plan, submission, "graded"),
-            exercises=judge.marks,
+            exercises=marks,
             answers=rebuilt.answers,
             questions=plan.questions,
             lacking=sorted(judge.lacking) if any(m.outcome == "error" for m in judge.marks.values()) else [],

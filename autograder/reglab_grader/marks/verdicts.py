@@ -34,7 +34,8 @@ class Verdicts:
             return None
         if data.pop("format") == 1:
             data = format_1.upgraded(data, self.course.folder("autograded", student, self.assignment), self.questions)
-        data["exercises"] = {name: AutoMark(**mark) for name, mark in data["exercises"].items()}
+        for name, mark in data["exercises"].items():
+            data["exercises"][name] = AutoMark(**mark | {"listing": tuple(mark.get("listing", ()))})
         data["answers"] = {name: Answer(**answer) for name, answer in data["answers"].items()}
         data["questions"] = [Question(**question) for question in data["questions"]]
         return Verdict(**data)

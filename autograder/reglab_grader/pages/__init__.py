@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from reglab.checking.cards import markup
+from reglab.checking.cards import listing_html, markup
 from reglab_grader.characters import visible
 from reglab_grader.pages.formulas import font_for
 from reglab_grader.pages.prose import code_styles, prose, python
@@ -23,6 +23,7 @@ _environment = Environment(
 )
 _environment.filters |= {"prose": prose, "python": python}
 _environment.filters["code"] = lambda text: Markup(markup(text))
+_environment.filters["listing"] = lambda listing: Markup(listing_html(listing))
 _environment.filters["g"] = lambda number: f"{round(number, 2):g}"
 _environment.globals["code_styles"] = code_styles
 

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -96,8 +97,12 @@ class Exercise:
         check = self._check(self.visible)
         if not mistakes:
             return check
-        check = with_routes(self._with_mistakes(check, self.visible, hidden=False), [self.reference, *self.alternatives])
+        check = self._with_mistakes(check, self.visible, hidden=False)
         return replace(check, examples=list(map(self._with_parts, check.examples)))
+
+    def routed(self, visible: Check, folder: Path) -> Check:
+        """The visible check with all that finding a faulty line needs. `folder` is where `sync` keeps it."""
+        return with_routes(visible, [self.reference, *self.alternatives], folder / f"{self.name}.json")
 
     def hidden_check(self, secret: str, mistakes: bool = True) -> Check:
         """The hidden cases that `secret` draws. The same secret always draws the same ones."""
@@ -146,7 +151,9 @@ class Exercise:
 
     def _with_parts(self, example: Example) -> Example:
         value = example.expected.value
-        return replace(example, parts=names_of_parts(self.reference, len(value))) if isinstance(value, tuple) else example
+        return (
+            replace(example, parts=names_of_parts(self.reference, len(value))) if isinstance(value, tuple) else example
+        )
 
     def _encoded(self, case: Case) -> dict[str, Any]:
         given = [name for name in case.arguments if not name.startswith("_")]

@@ -15,7 +15,11 @@ def as_text(verdict: Verdict) -> str:
     lines = [f"{verdict.assignment}: {verdict.score:g} / {verdict.max_score:g}", ""]
     for name, mark in verdict.exercises.items():
         lines.append(f"  {name:{width}}  {mark.points:g} / {mark.max_points:g}  {mark.outcome.replace('_', ' ')}")
-        lines += [f"      {text}" for text in (mark.happened, mark.advice) if text and mark.outcome != "not_attempted"]
+        lines += [
+            f"      {text}"
+            for text in (mark.happened, mark.place, mark.advice)
+            if text and mark.outcome != "not_attempted"
+        ]
     return "\n".join(lines + [f"Note: {note}" for note in verdict.notes])
 
 

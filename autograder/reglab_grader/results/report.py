@@ -148,7 +148,12 @@ class Part:
         elif kind == "other":
             behaviour = re.sub(r" at line \d+", "", mark.happened)
             code = line.answer.text if line.answer else ""
-            self._file("unrecognised", student, Group(behaviour, line.name, mark.advice, code, cost=cost), mark.results)
+            self._file(
+                "unrecognised",
+                student,
+                Group(behaviour, line.name, f"{mark.place} {mark.advice}".strip(), code, cost=cost),
+                mark.results,
+            )
 
     def _file(self, heading: str, student: str, group: Group, key: str = "") -> None:
         groups = self._groups.setdefault(heading, {})

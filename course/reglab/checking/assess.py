@@ -34,6 +34,10 @@ class Finding:
         return self.outcome == "passed"
 
     @property
+    def wants_a_place(self) -> bool:
+        return self.outcome in ("wrong", "error", "timeout") and not self.named
+
+    @property
     def hint(self) -> str:
         return " ".join(filter(None, (self.happened, self.place, self.advice)))
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from reglab.checking.assess import Finding
+from reglab.checking.timing import STOPPED
 
 # Text inherits the theme's colour and backgrounds are translucent, so one style suits light and dark.
 _COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128"}
@@ -22,6 +23,7 @@ class Card:
     lines: tuple[str, ...] = ()
     printed: str = ""
     share: float | None = None
+    listing: tuple[str, ...] = ()  # as a finding's
 
     def __repr__(self) -> str:
         printed = [f"Your code printed:\n{self.printed}"] if self.printed else []
@@ -37,6 +39,7 @@ class Card:
                 "</div></div>"
             )
         body += "".join(f'<div style="margin-top:3px">{markup(line)}</div>' for line in self.lines)
+        body += listing_html(self.listing)
         if self.printed:
             body += f'<div style="margin-top:6px">Your code printed:</div><pre>{html.escape(self.printed)}</pre>'
         return (
@@ -51,12 +54,21 @@ def markup(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
+def listing_html(listing: tuple[str, ...]) -> str:
+    if not listing:
+        return ""
+    before, piece, after = map(html.escape, listing)
+    mark = f"color:inherit;background-color:rgba({_COLOURS['bad']}, 0.35);text-decoration:underline;padding:0"
+    style = "margin:8px 0 0;padding:6px 8px;white-space:pre-wrap;background-color:rgba(128, 128, 128, 0.12)"
+    return f'<pre style="{style}">{before}<mark style="{mark}">{piece}</mark>{after}</pre>'
+
+
 def finding_card(name: str, finding: Finding, printed: str = "") -> Card:
     tone, words = _state(finding)
-    lines: tuple[str, ...] = (finding.happened, finding.advice)
+    lines: tuple[str, ...] = (finding.happened, finding.place, finding.advice)
     if finding.outcome == "not_attempted":
         lines = (finding.advice or "Write your answer in the cell above, run that cell, then run this one.",)
-    return Card(tone, f"{name}: {words}.", tuple(filter(None, lines)), printed)
+    return Card(tone, f"{name}: {words}.", tuple(filter(None, lines)), printed, listing=finding.listing)
 
 
 def progress_card(findings: dict[str, Finding], *footer: str) -> Card:
@@ -72,4 +84,6 @@ def progress_card(findings: dict[str, Finding], *footer: str) -> Card:
 
 
 def _state(finding: Finding) -> tuple[str, str]:
+    if finding.outcome == "timeout" and finding.happened.startswith(STOPPED):
+        return "bad", "did not end"
     return _STATES.get(finding.outcome, ("bad", "not yet"))

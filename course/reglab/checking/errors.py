@@ -59,7 +59,7 @@ _MEANINGS = [
     ),
     (
         "TypeError",
-        r"can't multiply sequence|can only concatenate (list|tuple)|operand type.*'(list|tuple)'|unary -: '(list|tuple)'",
+        r"can't multiply sequence|can only concatenate (list|tuple)|operand type.*'(list|tuple)'",
         "Arithmetic is being done on a list or a tuple. Only NumPy's arrays work entry by entry.",
     ),
     (
@@ -136,8 +136,16 @@ _MEANINGS = [
         "scikit-learn wants a table here, with a row for each example, and was given a flat vector.",
     ),
     ("ValueError AttributeError", r"is not fitted yet", "A model is used before it has been fitted."),
-    ("ValueError", r"math domain error|expected a (positive|nonnegative)", "A root or logarithm is given too low a number."),
-    ("ValueError", r"zero-size array|empty sequence|argument is empty|at least one array", "What this works on is empty."),
+    (
+        "ValueError",
+        r"math domain error|expected a (positive|nonnegative)",
+        "A root or logarithm is given too low a number.",
+    ),
+    (
+        "ValueError",
+        r"zero-size array|empty sequence|argument is empty|at least one array",
+        "What this works on is empty.",
+    ),
     (
         "ValueError",
         r"shape|dimension|broadcast|size|same length|inconsistent numbers",
@@ -180,7 +188,10 @@ def in_plain_words(error: str, message: str, target: str = "answer") -> str | No
 def same_complaint(error: str, ours: str, theirs: str) -> bool:
     """Whether two messages say the same. A library's wording varies between versions, but not its numbers."""
     first, second = (
-        (next((p for k, p, _ in _MEANINGS if error in k.split() and p and re.search(p, text)), text), re.findall(r"(?<![\w-])\d+(?![\w-])|'[^']*'", text))
+        (
+            next((p for k, p, _ in _MEANINGS if error in k.split() and p and re.search(p, text)), text),
+            re.findall(r"(?<![\w-])\d+(?![\w-])|'[^']*'", text),
+        )
         for text in (ours, theirs)
     )
     return ours == theirs or first == second and not first[1]

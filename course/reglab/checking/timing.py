@@ -9,6 +9,7 @@ from reglab.files import LIMITS, course_file
 TIMEOUT = 10.0
 # The hidden cases are larger than the visible ones, and the grader's machine may be slower.
 _SAFE_SHARE = 0.25
+STOPPED = "It was stopped"
 TOO_SLOW = (
     "Either it does too much, or a loop never ends. Run any search or long experiment in a cell of its own, "
     "and write what it found into the answer."

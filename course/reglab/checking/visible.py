@@ -10,19 +10,27 @@ from IPython.display import display
 
 from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
 from reglab.checking.cards import Card, finding_card, progress_card
+from reglab.checking.endless import Stopped, stopped, stopping
 from reglab.checking.names import names_read
+from reglab.checking.places import placed
+from reglab.checking.source import as_typed
 from reglab.checking.spec import Check, load_check
-from reglab.checking.timing import timed
+from reglab.checking.timing import time_limit, timed
 from reglab.checking.trial import Printed, run_trial
+from reglab.checking.untouched import untouched
+
+_SEARCH, _WHOLE = 3.0, 4.0  # seconds for the search, and for it and the trial before it
 
 
 def check(name: str) -> None:
     """Try your answer to the exercise called `name` on small examples, and show how it did."""
-    printed = Printed()
+    printed, start = Printed(), time.perf_counter()
     try:
-        finding = examine(name, sys._getframe(1).f_globals, printed)
+        finding = examine(name, sys._getframe(1).f_globals, printed, locating=True)
     except LookupError as error:
         display(Card("bad", str(error)))
+    except KeyboardInterrupt as error:
+        display(finding_card(name, stopped(error, time.perf_counter() - start), printed.getvalue()))
     else:
         display(finding_card(name, finding, printed.getvalue()))
         # nbgrader's Validate button calls any cell that raises nothing a success.
@@ -39,8 +47,9 @@ def progress(*names: str) -> None:
         display(Card("bad", str(error)))
 
 
-def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None) -> Finding:
-    """The visible check's finding on the answer in `namespace`."""
+def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None, locating: bool = False) -> Finding:
+    """The visible check's finding on the answer in `namespace`. `locating` looks for the faulty line, which is slow."""
+    start = time.perf_counter()
     spec = load_check(name)
     if spec.target not in namespace:
         return replace(NOT_ATTEMPTED, advice=f"`{spec.target}` is not defined yet. Run the cell that defines it.")
@@ -48,12 +57,29 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
     if not finding.passed and (earlier := _failing_callee(spec, namespace)):
         advice = f"It calls `{earlier}`, which does not pass its own check yet. Mend that first."
         return replace(finding, advice=advice, misconception=None)
+    if locating and finding.wants_a_place and (seconds := min(_SEARCH, _WHOLE - (time.perf_counter() - start))) > 0:
+        return _located(finding, spec, namespace, seconds)
     return finding
+
+
+def _located(finding: Finding, spec: Check, namespace: dict[str, Any], seconds: float) -> Finding:
+    from reglab.locating.place import locate  # a check that passes has no need to load it
+
+    try:
+        with untouched(namespace, namespace[spec.target]):
+            spot = locate(namespace[spec.target], spec, check_on, seconds)
+    except (Exception, KeyboardInterrupt):  # the finding stands, whatever odd code does to the search
+        return finding
+    return placed(finding, spot and spot.within(as_typed(spot.cell)))
 
 
 def _finding(spec: Check, namespace: dict[str, Any], printed: Printed | None = None) -> Finding:
     start = time.perf_counter()
-    trial = run_trial(namespace[spec.target], spec.request(), printed)
+    try:
+        with untouched(namespace, namespace[spec.target]), stopping(time_limit()):
+            trial = run_trial(namespace[spec.target], spec.request(), printed)
+    except Stopped as error:
+        return stopped(error, time.perf_counter() - start)
     seconds = time.perf_counter() - start
     return timed(assess(spec, trial), seconds)
 

@@ -1,13 +1,17 @@
 """Which of an answer's values are ones that a right answer computes."""
 
 import ast
+import copy
 import itertools
+import math
 from functools import cached_property
 
 import numpy as np
 
 from reglab.locating.program import Program, Statement
 from reglab.locating.values import Route, Seen, Trace, signature
+
+_PLAIN = {*range(-1, 13), np.inf, -np.inf}
 
 
 class Values:
@@ -21,15 +25,30 @@ class Values:
         self.strange: dict[ast.expr, int] = {}  # with the number of the evaluation at which it first is
         self.plain: set[ast.expr] = set()  # never more than a few small whole numbers, which anything might be
         for node in {node for trace in traces.values() for node in trace.seen}:
-            met = [(case, turn, seen.numbers) for case, turn, seen in self.evaluations(node) if seen.numbers is not None]
+            if isinstance(node, ast.Tuple):
+                continue
+            met = [
+                (case, turn, seen.numbers) for case, turn, seen in self.evaluations(node) if seen.numbers is not None
+            ]
             off = [turn for case, turn, array in met if not routes[case].has(signature(array))]
             self.strange |= {node: min(off)} if off else {}
             self.known |= {node} if met and not off else set()
-            if met and all(array.size < 2 and array.sum() in range(-1, 13) for _, _, array in met):
+            if met and all(array.size < 2 and array.sum() in _PLAIN for _, _, array in met):
                 self.plain.add(node)
 
+    @cached_property
+    def lenient(self) -> "Values":
+        """The same, but that a value which is plain, or a simple factor away from the route, counts as known."""
+        near = {node for node in self.strange if node in self.plain or self.is_scaled(node)}
+        other = copy.copy(self)
+        vars(other).pop("cleared", None)
+        other.known, other.strange = self.known | near, {n: t for n, t in self.strange.items() if n not in near}
+        return other
+
     def evaluations(self, node: ast.expr) -> list[tuple[int, int, Seen]]:
-        return [(c, turn, seen) for c, trace in self.traces.items() for turn, seen in enumerate(trace.seen.get(node, ()))]
+        return [
+            (c, turn, seen) for c, trace in self.traces.items() for turn, seen in enumerate(trace.seen.get(node, ()))
+        ]
 
     def ran(self, statement: Statement) -> bool:
         return any(node in trace.seen for node in statement.expressions for trace in self.traces.values())
@@ -41,7 +60,7 @@ class Values:
         """Whether one simple factor, such as 2/n, takes its values onto the route."""
         if node not in self._scaled:
             count = min(map(len, self.scales.values()))
-            powers = [p for p in itertools.product((0, 1, -1), repeat=count) if sum(map(abs, p[1:])) < 2]
+            powers = [p for p in itertools.product((0, 1, -1), repeat=count) if -1 not in p[2:]]
             ways = itertools.product(powers, (1, 2, 0.5, -1, -2, -0.5))
             self._scaled[node] = node in self.strange and any(self._fits(node, *way) for way in ways)
         return self._scaled[node]
@@ -52,7 +71,9 @@ class Values:
 
     def _fits(self, node: ast.expr, powers: tuple[int, ...], factor: float) -> bool:
         for case, trace in self.traces.items():
-            scale = factor * np.prod([(size or 1.0) ** float(p) for size, p in zip(self.scales[case], powers, strict=False)])
+            scale = factor * math.prod(
+                s**p if s or p >= 0 else 1 for s, p in zip(self.scales[case], powers, strict=False)
+            )
             arrays = [seen.numbers for seen in trace.seen.get(node, ())[:3] if seen.numbers is not None]
             if not all(self.routes[case].has(signature(scale * array)) for array in arrays):
                 return False
@@ -89,6 +110,10 @@ class Values:
     def cleared(self) -> set[Statement]:
         """Statements whose value goes into a known one."""
         good = {s for s in self.program.statements if s.value in self.known and s.value not in self.plain}
+        for statement in self.program.statements:
+            for node in statement.expressions:
+                if isinstance(node, ast.Name) and node in self.strange and self._is_redeemed(node):
+                    good |= {s for s in self.program.writers(statement, node.id) if s.row < statement.row}
         found, pending = set(), list(good)
         while pending:
             if (statement := pending.pop()) not in found:

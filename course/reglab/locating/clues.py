@@ -2,10 +2,12 @@
 
 import ast
 import math
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from reglab.checking.compare import parts, same
+from reglab.locating.agreement import Values
 from reglab.locating.bench import ENDLESS
 from reglab.locating.evidence import Evidence
 from reglab.locating.program import LOOPS, Statement
@@ -18,7 +20,7 @@ class Clues:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.values, self.program = evidence, evidence.values, evidence.answer.program
         self.statements = self.program.statements
-        self.mended = any(success.effect == "mends" for success in evidence.successes)
+        self.mended = any(success.effect in ("mends", "half") for success in evidence.successes)
 
     def of(self, statement: Statement) -> dict[str, float]:
         """Values and form count for one thing where an edit mends the answer, and for another where none does."""
@@ -46,7 +48,7 @@ class Clues:
     def _edits(self, statement: Statement) -> Iterator[Clue]:
         for effect, ranked in self.ranked.items():
             here = [(merit, success) for merit, success in ranked if success.edit.statement is statement]
-            if not here or self.mended and effect != "mends":
+            if not here or self.mended and effect not in ("mends", "half"):
                 continue
             merit, best = here[0]
             yield effect, 1
@@ -56,7 +58,16 @@ class Clues:
             yield f"{effect}: ways", math.log(len(here))
             yield f"{effect}: cost", min(s.edit.cost for _, s in here) - min(s.edit.cost for _, s in ranked)
             yield f"{effect}: gain", best.gain * (effect != "mends")
-            yield from [(f"mended by {best.edit.kind}", 1)] * (effect == "mends")
+            if effect in ("mends", "half"):
+                cheapest = min(success.edit.cost for _, success in here)
+                kinds = {success.edit.kind for _, success in here if success.edit.cost == cheapest}
+                yield from ((f"mended by {kind}", 1 / len(kinds)) for kind in kinds)
+                known = statement.value in self.values.known
+                yield "mended, though known", known
+                yield "mended, though cleared", statement in self.values.lenient.cleared and not known
+                rivals = {success.edit.statement for _, success in ranked} - {statement}
+                yield "mended, as is a source", bool(rivals & self.program.sources[statement])
+                yield "mended, as is a user", any(statement in self.program.sources[rival] for rival in rivals)
             if after := self.evidence.after.get(self.evidence.successes.index(best)):
                 yield f"{effect}: agreement", after.agreement - self.values.agreement
                 yield f"{effect}: no strays", not after.strays
@@ -65,11 +76,11 @@ class Clues:
     @cached_property
     def departing(self) -> list[Statement]:
         """Where the values leave the route for good, in the order in which they do."""
-        found = [s for s in self.statements if self.values.departures(s) and s not in self.values.cleared]
-        return sorted(found, key=self._time)
+        return _departing(self.values)
 
-    def _time(self, statement: Statement) -> tuple[int, int]:
-        return min(self.values.strange[node] for node in self.values.departures(statement)), statement.row
+    @cached_property
+    def departing_far(self) -> list[Statement]:
+        return _departing(self.values.lenient)
 
     @cached_property
     def behind_the_fault(self) -> set[Statement]:
@@ -97,6 +108,7 @@ class Clues:
         names = [node for node in statement.expressions if isinstance(node, ast.Name)]
         clean = not any(node in values.strange and self.program.source(node) not in statement.writes for node in names)
         yield "known", value in values.known and value not in values.plain
+        yield "known, but only picked", value in values.known and isinstance(value, ast.Subscript | ast.Name)
         yield "known, but plain", value in values.known and value in values.plain
         yield "strange", value in values.strange
         yield "strange from known", value in values.strange and clean
@@ -106,10 +118,17 @@ class Clues:
         yield "departs first", self.departing[:1] == [statement]
         yield "departs last", self.departing[-1:] == [statement]
         yield "departs alone", self.departing == [statement]
-        yield "departs later on", bool(departures) and self._time(statement)[0] > 0
+        yield "departs later on", bool(departures) and all(values.strange[node] for node in departures)
         yield "departs by a sign", bool(departures) and all(map(values.is_negated, departures))
         yield "departs by a factor", bool(departures) and all(map(values.is_scaled, departures))
         yield "departs plainly", bool(departures) and all(node in values.plain for node in departures)
+        far = values.lenient.departures(statement)
+        yield "departs far", bool(far)
+        yield "departs far first", self.departing_far[:1] == [statement]
+        yield "departs far alone", self.departing_far == [statement]
+        yield "nearly cleared", statement in values.lenient.cleared
+        yield "reads far", any(node in values.lenient.strange for node in names)
+        yield "feeds a far departure", any(statement in self.program.sources[s] for s in self.departing_far[:1])
         yield "scaled", value is not None and values.is_scaled(value)
         yield "first astray", self.astray[:1] == [statement]
         yield "astray", statement in self.astray
@@ -145,7 +164,19 @@ class Clues:
         yield "never used", bool(statement.binds) and not self.values.uses(statement) and not isinstance(node, LOOPS)
         yield "no effect", isinstance(node, ast.Expr) and not statement.changes
         yield "last", statement is self.statements[-1]
-        yield "rebinds an argument", bool(statement.binds & {*self.program.parameters(statement)})
+        arguments = statement.binds & {*self.program.parameters(statement)}
+        read = {name for other in self.statements if other.row <= statement.row for name in other.reads}
+        yield "rebinds an argument", bool(arguments)
+        yield "overwrites an unread argument", bool(arguments - read)
+        yield (
+            "counts",
+            any(isinstance(n, ast.Call) and getattr(n.func, "id", "") == "range" for n in statement.expressions),
+        )
+        yield "picks entries", any(isinstance(n, ast.Slice) for n in statement.expressions)
+        yield (
+            "only a size",
+            bool(re.search(r"= .*(len\(|\.shape|\.size)", self.program.source(node))) and operations < 3,
+        )
 
     def _symptom(self, statement: Statement) -> Iterator[Clue]:
         response, stopping = self.evidence.response, self.evidence.stopping
@@ -166,3 +197,8 @@ class Clues:
         # What fails on some cases alone lies mostly in a test.
         tests = any(isinstance(n, ast.Compare | ast.BoolOp) for n in statement.expressions)
         yield "tests, and some cases pass", tests and len(self.evidence.failing) < len(self.evidence.responses)
+
+
+def _departing(values: Values) -> list[Statement]:
+    turns = {s: [values.strange[node] for node in values.departures(s)] for s in values.program.statements}
+    return sorted((s for s in turns if turns[s] and s not in values.cleared), key=lambda s: (min(turns[s]), s.row))

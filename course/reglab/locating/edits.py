@@ -1,13 +1,15 @@
 """Small changes within one statement. Each says which piece it touches and what kind of thing that is."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from reglab.locating.program import Program, Statement
+from reglab.locating.program import INDENT, Program, Statement
 
 NUMBERS, NUMBER, OTHER = "numbers", "number", "other"
+AS_GIVEN = "_given_"
 
 _OPERATORS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
 _OPERATORS |= {ast.Pow: "**", ast.FloorDiv: "//", ast.Mod: "%", ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|"}
@@ -47,7 +49,22 @@ _FAMILIES = [
         "int float",
     )
 ]
-_REDUCING = {"sum", "mean", "max", "min", "std", "var", "argmax", "argmin", "prod", "ptp", "median", "norm", "any", "all"}
+_REDUCING = {
+    "sum",
+    "mean",
+    "max",
+    "min",
+    "std",
+    "var",
+    "argmax",
+    "argmin",
+    "prod",
+    "ptp",
+    "median",
+    "norm",
+    "any",
+    "all",
+}
 _ALONG = _REDUCING | {"concatenate", "stack", "append", "insert", "delete", "cumsum", "cumprod", "flip", "sort"}
 _MAKING = {"zeros_like", "ones_like", "empty_like", "array", "full", "asarray", "zeros", "arange"}
 _KEYWORDS = {"vander": "increasing=True", "choice": "replace=False", "std": "ddof=0", "var": "ddof=0"}
@@ -55,7 +72,7 @@ _KEYWORDS |= {"sorted": "reverse=True", "enumerate": "start=1", "get_dummies": "
 
 # What may be missing round a value: (form, kind of fault, cost, what it applies to).
 _AROUND = [
-    *((form, "step", 2, (NUMBER, NUMBERS)) for form in ("abs({})", "_np.sqrt({})", "{} ** 2")),
+    *((form, "step", 2, (NUMBER, NUMBERS)) for form in ("_np.abs({})", "_np.sqrt({})", "{} ** 2")),
     *((form, "step", 3, (NUMBER, NUMBERS)) for form in ("_np.log({})", "_np.exp({})", "1 / {}", "1 - {}")),
     *((form, "step", 3, (NUMBER, NUMBERS)) for form in ("_np.maximum({}, 0)", "_np.sign({})")),
     ("-{}", "sign", 2, (NUMBER, NUMBERS)),
@@ -96,6 +113,7 @@ class Editor:
 
     def __init__(self, program: Program, sorts: Mapping[ast.expr, str], names: Mapping[str, str]) -> None:
         self.program, self.sorts, self.names = program, sorts, names
+        self.overwritten = {name for s in program.statements for name in s.writes & {*program.parameters(s)}}
         self.strings = {n.value for n in ast.walk(program.tree) if isinstance(n, ast.Constant)} - {None}
 
     def edits(self, statement: Statement) -> Iterator[Edit]:
@@ -105,7 +123,21 @@ class Editor:
             bare = isinstance(node, ast.Slice | ast.Starred) or self._is_index(node) or not _is_loaded(node)
             for new, kind, cost in self._changes(node, scope, statement):
                 line = f"{before}{new}{after}" if bare else f"{before}({new}){after}"
-                yield Edit(statement, self._piece(node), kind, cost, {statement.row: line}, _slip(node, old, new, kind))
+                lines = {statement.row: line}
+                if kind == "overwritten":
+                    lines = self.starting_with(statement, f"{new} = _np.copy({old})", lines)
+                yield Edit(statement, self._piece(node), kind, cost, lines, _slip(node, old, new, kind))
+        if len(names := sorted(self.overwritten & statement.reads - statement.writes)) > 1:
+            line = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", rf"{AS_GIVEN}\1", self.program.lines[statement.row])
+            first = "; ".join(f"{AS_GIVEN}{name} = _np.copy({name})" for name in names)
+            yield Edit(
+                statement, statement.node, "overwritten", 1, self.starting_with(statement, first, {statement.row: line})
+            )
+
+    def starting_with(self, statement: Statement, first: str, lines: dict[int, str]) -> dict[int, str]:
+        """These changes, and a new first line for the statement's function."""
+        top = statement.function or statement
+        return lines | {top.row: f"{self.program.lines[top.row]}\n{self.program.split(top.node)[0]}{INDENT}{first}"}
 
     def scope(self, statement: Statement) -> list[str]:
         bound = {name for s in self.program.earlier(statement) for name in s.binds}
@@ -144,7 +176,8 @@ class Editor:
                 yield from self._call(node, scope)
             case ast.Subscript(owner, index):
                 yield self._text(owner), "entries", 1
-                yield f"{self._text(owner)}[:, {self.program.source(index)}]", "entries", 2
+                for form in (f":, {self.program.source(index)}", "1:", ":, 0", ":, 1:"):
+                    yield f"{self._text(owner)}[{form}]", "entries", 2
             case ast.Slice():
                 yield from self._slice(node, scope)
             case ast.Tuple(items) | ast.List(items):
@@ -165,6 +198,8 @@ class Editor:
             yield from ((other, "function", 2) for other, sort in self.names.items() if sort == "function")
         elif self.names.get(name) != "module":
             sort = self.sorts.get(node)
+            yield from [(repr(name), "name", 1)] * (node in getattr(self.program.parents[node], "keys", ()))
+            yield from [(AS_GIVEN + name, "overwritten", 1)] * (name in self.overwritten and _is_loaded(node))
             for other in scope:
                 yield from [(other, "name", 1 if self.names.get(other) == sort or not sort else 3)] * (other != name)
 
@@ -174,9 +209,15 @@ class Editor:
             yield f"{left} {other} {right}", "sign" if {sign, other} == {"+", "-"} else "operator", 1
         if sign == "^":  # it binds more loosely than the power that it was meant for
             yield self.program.source(node).replace("^", "**"), "operator", 1
+        if sign == "+" and self.sorts.get(node.left) == NUMBERS:
+            yield f"_np.concatenate([{left}, {right}])", "operator", 1
+        if sign == "//":
+            yield f"-(-{left} // {right})", "count", 1
         if sign not in "+*":
             yield f"{right} {sign} {left}", "order", 1
         yield from ((kept, "spare", 1) for kept in (left, right))
+        if isinstance(node.left, ast.BinOp) and {sign, _sign(node.left)} <= {"*", "/"}:
+            yield self._text(node.left.left), "spare", 1
         yield from self._brackets(node)
 
     def _brackets(self, node: ast.BinOp) -> Iterator[Change]:
@@ -191,7 +232,11 @@ class Editor:
             yield f"-({text(node.left.operand)} {sign} {right})", "brackets", 1
         for side, form in ((node.left, f"{{}} {sign} {right}"), (node.right, f"{left} {sign} {{}}")):
             if inner := _operand(side):
-                yield self._with(side, inner, form.format(text(inner)) if "{" not in left + right else ""), "brackets", 1
+                yield (
+                    self._with(side, inner, form.format(text(inner)) if "{" not in left + right else ""),
+                    "brackets",
+                    1,
+                )
 
     def _with(self, node: ast.expr, part: ast.expr, new: str) -> str:
         """The node's text, with `new` in place of a part."""
@@ -247,6 +292,8 @@ class Editor:
         if len(given) > 1:
             yield from ((call(f"({', '.join(given[:end])})", *given[end:], *named), "arguments", 1) for end in (2, 9))
         extra = [_KEYWORDS.get(name, ""), "dtype=float" * (name in _MAKING)]
+        extra += [f"key={given[0]}.get"] if name in ("min", "max", "sorted") and given else []
+        extra += ["handle_unknown='ignore'"] * name.endswith("Encoder")
         extra += [f"{other}={other}" for other in scope if isinstance(node.func, ast.Attribute) and name not in _ALONG]
         yield from ((call(*given, *named, word), "arguments", 2) for word in extra if word)
         yield from ((call(*given, other, *named), "arguments", 3) for other in scope)
@@ -288,6 +335,8 @@ class Editor:
         given = [name for name in self.program.parameters(statement) if self.names.get(name) == NUMBERS]
         for name in given[:1]:
             yield from ((f"{text} {sign} len({name})", "factor", 2) for sign in "*/")
+        for name in (name for name in self.program.parameters(statement) if self.names.get(name) == NUMBER):
+            yield f"{text} * (1 - {name})", "factor", 3
         yield from ((f"{name}({text})", "step", 3) for name, kind in self.names.items() if kind == "function")
         for name in numeric:
             single = self.names[name] == NUMBER
@@ -330,6 +379,10 @@ def _reordered(items: list[str], movable: int) -> Iterator[list[str]]:
 
 
 def _slip(node: ast.expr, old: str, new: str, kind: str) -> str:
+    if isinstance(node, ast.BinOp) and kind == "operator":
+        return _sign(node) + new.replace(f"({ast.unparse(node.left)})", "a").replace(
+            f"({ast.unparse(node.right)})", "b"
+        )
     if kind in ("axis", "arguments"):
         return f"{kind} {new.rpartition(',' if 'keepdims' not in new else 'axis')[2].rpartition('(')[2]}"
     return new.replace(old, "{}") if old in new and len(old) > 1 or f"({old})" in new else f"{old} {new}"

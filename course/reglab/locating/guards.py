@@ -17,13 +17,13 @@ _MOST_BITS = 4000
 
 _PURE = {"numpy", "pandas", "scipy", "sklearn", "math", "cmath", "statistics", "random", "fractions", "decimal"}
 _PURE |= {"itertools", "functools", "operator", "collections", "copy", "typing", "numbers", "heapq", "bisect"}
-_PURE |= {"builtins", "__main__", "reglab", "reglab_solutions", "re", "string", "dataclasses", "contextlib"}
+_PURE |= {"builtins", "__main__", "reglab", "re", "string", "dataclasses", "contextlib"}
 _SILENCED = {"matplotlib", "seaborn", "IPython", "tqdm", "logging", "warnings", "time", "pdb"}
 _WRITES = re.compile(r"\.(save\w*|tofile|dump|memmap|to_(csv|excel|json|parquet|pickle|hdf|sql|html|feather))\b")
 _SIZED = ("zeros", "ones", "empty", "full", "arange", "linspace", "tile", "repeat", "resize", "pad", "vander")
 _SQUARE = ("eye", "identity", "tri")
 # LAPACK may never return from a matrix that is not finite, and complains past Python's own streams.
-_FINITE = ("polyfit", "lstsq", "pinv", "svd", "svdvals", "eig", "eigh", "eigvals", "eigvalsh", "cond", "matrix_rank")
+_FINITE = ("lstsq", "pinv", "svd", "svdvals", "eig", "eigh", "eigvals", "eigvalsh", "cond", "matrix_rank")
 _RISKY = re.compile(r"\*\*=? (?!\d(\.\d+)?\b(?!\)* \*\*))|\]\)* \*|\* \(*\[|<<")
 _STORES = re.compile(r"^ +\(*(\w+)\)*(\[.*\] \+?= | \+= |\.(append|insert|extend)\b).*[^:\n]$", re.MULTILINE)
 
@@ -65,7 +65,7 @@ class _Joiner:
 def package_of(value: Any) -> str:
     named = isinstance(value, type | types.FunctionType | types.BuiltinFunctionType)
     home = value.__name__ if isinstance(value, types.ModuleType) else (value if named else type(value)).__module__
-    return str(home or "builtins").partition(".")[0]
+    return re.split(r"\.|(?<=^reglab)_", str(home or "builtins"))[0]
 
 
 def acts_outside(text: str, values: list[Any]) -> bool:
@@ -98,7 +98,7 @@ def _replacements() -> dict[int, Any]:
     tests += [(getattr(np, name), lambda *a: _size(a[:1]) ** 2) for name in _SQUARE]
     tests += [(f, lambda *a: 1000 * max(map(_size, a), default=0)) for f in (math.factorial, math.comb, math.perm)]
     tests += [(getattr(np.linalg, name, None) or getattr(np, name), _endless_unless_finite) for name in _FINITE]
-    tests += [(pow, lambda a, b, *_: _work(a, "**", b))]
+    tests += [(np.polyfit, _polynomial_fit), (pow, lambda a, b, *_: _work(a, "**", b))]
     joiners = {id(joiner): _Joiner(joiner) for joiner in (np.c_, np.r_)}
     return joiners | {id(function): _limited(function, work) for function, work in tests}
 
@@ -119,9 +119,16 @@ def _size(value: Any) -> float:
 
 
 def _endless_unless_finite(*given: Any) -> float:
-    arrays = [np.asarray(value) for value in given if isinstance(value, np.ndarray | list)]
+    arrays = [np.asarray(value) for value in given if np.iterable(value)]
     tame = all(np.abs(a).max(initial=0) < 1e100 for a in arrays if a.dtype.kind == "f")
     return max([_size(value) ** 2 for value in given if isinstance(value, int)], default=0) if tame else math.inf
+
+
+def _polynomial_fit(x: Any, *rest: Any) -> float:
+    """It divides each column of powers by its length first."""
+    largest = np.abs(np.asarray(x, float)).max(initial=0)
+    tame = 1e-5 < largest < 1e5 and all(degree < 25 for degree in rest[1:2]) and len(rest) < 3
+    return _endless_unless_finite(*rest) if tame else math.inf
 
 
 def _work(left: Any, operator: str, right: Any) -> float:

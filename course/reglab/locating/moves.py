@@ -14,13 +14,49 @@ def moves(editor: Editor, statement: Statement) -> Iterator[Edit]:
         yield Edit(statement, statement.node, kind, cost, {statement.row: indent + text.replace("\n", f"\n{indent}")})
     gone = dict.fromkeys(statement.rows, "") | {statement.row: f"{indent}pass"}
     yield Edit(statement, statement.node, "spare", 2, gone)
-    for row, depth, after in _destinations(program, statement):
-        block = [depth + program.lines[line].removeprefix(indent) for line in statement.rows]
-        there = gone.get(row, program.lines[row])
-        line = "\n".join([there, *block] if after else [*block, there])
-        yield Edit(statement, statement.node, "sequence" if depth == indent else "nesting", 1, gone | {row: line})
+    siblings = _siblings(program, statement)
+    place = siblings.index(statement)
+    for count in (1, 2, 3):
+        run = siblings[place : place + count]
+        if len(run) == count and (count == 1 or all(len(one.rows) == 1 for one in run)):
+            yield from _moved(program, run, siblings)
     if isinstance(statement.node, LOOPS):
         yield from _not_advanced(editor, statement)
+    if isinstance(statement.node, ast.If) and statement.loops:
+        yield from _unfinished(editor, statement)
+    if place and isinstance(test := siblings[place - 1].node, ast.If) and not test.orelse:
+        block = [INDENT + program.lines[row] for row in statement.rows]
+        yield Edit(
+            statement, statement.node, "nesting", 1, gone | {statement.row: "\n".join([f"{indent}else:", *block])}
+        )
+    for name in sorted(statement.changes & {*program.parameters(statement)}):
+        yield Edit(statement, statement.node, "copy", 1, editor.starting_with(statement, f"{name} = {name}.copy()", {}))
+
+
+def _moved(program: Program, run: list[Statement], siblings: list[Statement]) -> Iterator[Edit]:
+    first, rows = run[0], range(run[0].row, run[-1].rows.stop)
+    indent = program.split(first.node)[0]
+    gone = dict.fromkeys(rows, "") | {first.row: f"{indent}pass"}
+    for row, depth, after in _destinations(program, first, [s for s in siblings if s not in run[1:]]):
+        block = [depth + program.lines[line].removeprefix(indent) for line in rows]
+        there = gone.get(row, program.lines[row])
+        lines = gone | {row: "\n".join([there, *block] if after else [*block, there])}
+        # A start that is made once too seldom, and an end that comes too soon, are the commonest of all slips.
+        usual = isinstance(first.node, ast.Return) or len(depth) > len(indent) and not first.reads
+        yield Edit(first, first.node, "sequence" if depth == indent else "nesting", min(len(run), 2) - usual, lines)
+
+
+def _unfinished(editor: Editor, test: Statement) -> Iterator[Edit]:
+    """A test in a loop that does not keep its new record, or does not stop the search."""
+    assert isinstance(test.node, ast.If)
+    program, last = editor.program, editor.program.at[test.node.body[-1].lineno - 1]
+    additions = ["break"]
+    if isinstance(compared := test.node.test, ast.Compare):
+        sides = [program.source(side) for side in (compared.left, compared.comparators[0])]
+        additions += [f"{name} = {value}" for name, value in (sides, sides[::-1]) if name.isidentifier()]
+    for text in additions:
+        line = f"{program.lines[last.rows[-1]]}\n{program.split(last.node)[0]}{text}"
+        yield Edit(last, last.node, "exit" if text == "break" else "advance", 0, {last.rows[-1]: line})
 
 
 def _rewritten(editor: Editor, statement: Statement) -> Iterator[tuple[str, str, int]]:
@@ -34,12 +70,22 @@ def _rewritten(editor: Editor, statement: Statement) -> Iterator[tuple[str, str,
             yield f"{name}[1:] {sign}= ({amount})[1:]", "entries", 2
         case ast.Assign([target], value):
             name, amount = source(target), source(value)
-            yield from ((f"{name} = {name} {sign} ({amount})", "update", 1) for sign in "+-*")
+            for sign in "+-*" if name not in map(source, _terms(value)) else "":
+                yield f"{name} = {name} {sign} ({amount})", "update", 1
             yield f"{name}.append({amount})", "update", 2
+            if isinstance(value, ast.Call):  # a call that works in place, and returns None
+                for kept in (getattr(value.func, "value", None), *value.args[:1]):
+                    yield from (
+                        [(f"{amount}\n{name} = {source(kept)}", "in place", 0)] if isinstance(kept, ast.Name) else ()
+                    )
             yield f"{name} = {amount}\n{name}[0] = 0", "entries", 3
             yield f"{name} = {amount}\n{name}[0, 0] = 0", "entries", 3
             yield f"{name}[1:] = ({amount})[1:]", "entries", 3
-            yield from [(f"self.{name} = {name} = {amount}", "name", 2)] * ("self" in editor.program.parameters(statement))
+            yield from [(f"self.{name} = {name} = {amount}", "name", 2)] * (
+                "self" in editor.program.parameters(statement)
+            )
+        case ast.Assign(targets, value):
+            yield "\n".join(f"{source(target)} = {source(value)}" for target in targets), "copy", 1
         case ast.Expr(value):
             yield f"return {source(value)}", "lost", 2
             yield f"raise {source(value)}", "lost", 2
@@ -53,11 +99,17 @@ def _rewritten(editor: Editor, statement: Statement) -> Iterator[tuple[str, str,
         case ast.Break() | ast.Continue() | ast.Pass():
             yield from ((word, "exit", 1) for word in ("break", "continue"))
         case ast.If(test):
-            yield from ((f"{word} {source(test)}:", "condition", 2) for word in ("while", "elif"))
+            yield from ((f"{word} {source(test)}:", "condition", 1) for word in ("while", "elif"))
     siblings = _siblings(editor.program, statement)
     if statement is siblings[-1] and statement.parent is statement.function and len(statement.rows) == 1:
-        for name in [] if isinstance(statement.node, ast.Return) else [*editor.scope(statement), *statement.binds, "self"]:
+        for name in (
+            [] if isinstance(statement.node, ast.Return) else [*editor.scope(statement), *statement.binds, "self"]
+        ):
             yield f"{source(statement.node)}\nreturn {name}", "lost", 2
+
+
+def _terms(value: ast.expr) -> list[ast.expr]:
+    return [*_terms(value.left), *_terms(value.right)] if isinstance(value, ast.BinOp) else [value]
 
 
 def _siblings(program: Program, statement: Statement) -> list[Statement]:
@@ -65,10 +117,9 @@ def _siblings(program: Program, statement: Statement) -> list[Statement]:
     return [program.at[node.lineno - 1] for node in next(block for block in blocks if statement.node in block)]
 
 
-def _destinations(program: Program, statement: Statement) -> Iterator[tuple[int, str, bool]]:
+def _destinations(program: Program, statement: Statement, siblings: list[Statement]) -> Iterator[tuple[int, str, bool]]:
     """Places to move it to: a row, the indentation there, and whether it goes after that row."""
-    indent, siblings = program.split(statement.node)[0], _siblings(program, statement)
-    place = siblings.index(statement)
+    indent, place = program.split(statement.node)[0], siblings.index(statement)
     for outer in statement.ancestors[:2]:
         if outer is not statement.function and outer.function:
             yield from _beside(program, outer)

@@ -12,16 +12,16 @@ import numpy as np
 
 from reglab.checking.assess import alike, is_right
 from reglab.checking.spec import Response
-from reglab.locating.bench import ENDLESS, Bench
+from reglab.locating.bench import Bench
 from reglab.locating.edits import NUMBER, NUMBERS, OTHER, Edit, Editor
 from reglab.locating.moves import moves
-from reglab.locating.program import Program
+from reglab.locating.program import Program, Statement
 from reglab.locating.values import Trace, block, signature
 
-# What an edit does, best first: it passes every case; it leaves just a listed mistake; it passes more cases; it gets
-# more entries of one result right; it stops an error.
-Effect = Literal["mends", "listed", "some", "closer", "runs"]
-STEPS = 500_000
+# What an edit does, best first: it passes every case; it does so with one more edit; it leaves just a listed mistake;
+# it passes more cases; it gets more entries of one result right; it stops an error.
+Effect = Literal["mends", "half", "listed", "some", "closer", "runs"]
+STEPS = 700_000
 _MOST_MENDS = 40
 
 
@@ -39,6 +39,7 @@ class Search:
         self.bench, self.check, self.responses, self.costs = bench, bench.check, responses, costs
         self.deadline = deadline
         self.program = bench.answer.program
+        self.tried = {self.program.text}
         wrong = [not is_right(self.check, e, r) for e, r in zip(self.check.examples, responses, strict=True)]
         self.failing = list(itertools.compress(itertools.count(), wrong))
         # A result of many numbers shows most, and a cheap case lets more be tried.
@@ -52,28 +53,47 @@ class Search:
         expected = self.check.examples[case].expected
         return (self.costs[case] + 300) * (1 if _entries(expected.value).any() else 3)
 
-    def run(self, traces: dict[int, Trace], suspects: dict[Any, float]) -> list[Success]:
+    def run(self, traces: dict[int, Trace], suspects: dict[Statement, float]) -> list[Success]:
         """Once something mends the answer, only edits that are about as likely are still tried, as its rivals."""
         editor = Editor(self.program, *_sorts(self.bench, self.program, traces))
         edits = [e for s in self.program.statements for e in (*editor.edits(s), *moves(editor, s))]
+        edits = sorted([*edits, *_repeated(edits)], key=lambda edit: edit.cost - suspects[edit.statement])
         found: list[Success] = []
-        tried, dearest, mends = {self.program.text}, 9, 0
-        for edit in sorted([*edits, *_repeated(edits)], key=lambda edit: edit.cost - suspects[edit.statement]):
-            if self.bench.steps > STEPS or time.perf_counter() > self.deadline or mends > _MOST_MENDS:
-                break
-            if edit.cost <= dearest and (text := self.program.changed(edit.lines)) not in tried:
-                tried.add(text)
-                if success := self._try(edit, text):
-                    found.append(success)
-                    if success.effect == "mends":
-                        dearest, mends = min(dearest, max(edit.cost, 2)), mends + 1
-        return found
+        dearest, mends = 9, 0
+        for edit in edits:
+            if self._is_spent() or mends > _MOST_MENDS:
+                return found
+            if edit.cost <= dearest and (success := self._try(edit)):
+                found.append(success)
+                if success.effect == "mends":
+                    dearest, mends = min(dearest, max(edit.cost, 2)), mends + 1
+        return found if mends else found + list(itertools.islice(self._pairs(found, edits), _MOST_MENDS))
+
+    def _pairs(self, helpful: list[Success], edits: list[Edit]) -> Iterator[Success]:
+        """Two slips: each edit that helped, with a likely edit of another line. Both halves are reported."""
+        ranks = {"listed": 0, "some": 1, "closer": 1, "runs": 2}
+        firsts: dict[Statement, list[Edit]] = {}
+        for success in sorted(helpful, key=lambda s: (ranks[s.effect] + s.edit.cost, -s.gain)):
+            firsts.setdefault(success.edit.statement, []).append(success.edit)
+        for first in [edit for turn in range(3) for some in firsts.values() for edit in some[turn : turn + 1]][:8]:
+            for second in (e for e in edits if e.cost < 3 and e.lines.keys().isdisjoint(first.lines)):
+                if self._is_spent():
+                    return
+                lines, cost = first.lines | second.lines, first.cost + second.cost
+                if (success := self._try(replace(first, lines=lines))) and success.effect == "mends":
+                    yield from (Success(replace(half, lines=lines, cost=cost), "half") for half in (first, second))
+
+    def _is_spent(self) -> bool:
+        return self.bench.steps > STEPS or time.perf_counter() > self.deadline
 
     def allowance(self, case: int) -> tuple[float, float]:
         """Steps and seconds for one run. An answer that stopped early gives no measure of a right one."""
         return 5 * self.costs[case] + 20_000, 0.5
 
-    def _try(self, edit: Edit, text: str) -> Success | None:
+    def _try(self, edit: Edit) -> Success | None:
+        if (text := self.program.changed(edit.lines)) in self.tried:
+            return None
+        self.tried.add(text)
         if (candidate := self.bench.build(text)) is None:
             return None
         first, *others = self.cases
@@ -97,6 +117,8 @@ class Search:
         if near := [mistake for mistake, theirs in self.listed if abs(mark - theirs) <= 1e-7 * abs(mark) and mark]:
             for case, other in rest():
                 if not (near := [m for m in near if alike(other, m.responses[case], self.check.tolerance)]):
+                    break
+                if case not in self.failing and not is_right(self.check, self.check.examples[case], other):
                     break
             else:
                 return Success(edit, "listed")

@@ -81,12 +81,32 @@ class Route:
         return bool(high > low)
 
 
-def route_text(traces: Iterable[Trace], arguments: Iterable[Any]) -> str:
+def route_text(traces: list[Trace], arguments: Iterable[Any]) -> str:
     given = [[array] for array in map(block, arguments) if array is not None]
     met = [[s.numbers for s in seen if s.numbers is not None] for trace in traces for seen in trace.seen.values()]
-    arrays = {(array.shape, array.tobytes()): (array, time) for some in met + given for time, array in [*enumerate(some)][::-1]}
+    met += [[array] for trace in traces for array in _products(trace)]
+    arrays = {
+        (array.shape, array.tobytes()): (array, time)
+        for some in met + given
+        for time, array in [*enumerate(some)][::-1]
+    }
     signatures = [signature(part) for array, time in arrays.values() for part in _forms(array.squeeze(), time < 2)]
-    return base64.b64encode(np.unique(np.array([0, *signatures], "<f4")).tobytes()).decode()
+    return base64.b64encode(
+        np.unique(
+            np.array([0, signature(np.array(np.inf)), signature(np.array(-np.inf)), *signatures], "<f4")
+        ).tobytes()
+    ).decode()
+
+
+def _products(trace: Trace) -> Iterator[np.ndarray]:
+    """The terms of each matrix product, which a loop or a sum passes through."""
+    for node in trace.seen:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+            left, right = (
+                trace.seen[side][0].numbers if side in trace.seen else None for side in (node.left, node.right)
+            )
+            if left is not None and right is not None and min(left.ndim, right.ndim) == 1:
+                yield left * right if right.ndim == 1 else left[:, None] * right
 
 
 def _forms(array: np.ndarray, opened: bool) -> Iterator[np.ndarray]:

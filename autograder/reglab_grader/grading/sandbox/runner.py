@@ -1,5 +1,6 @@
 """The process beside a student's code. It runs cells and probes, and never learns what was expected."""
 
+import contextlib
 import os
 import random
 import sys
@@ -7,8 +8,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from reglab.checking.spec import parse_check
 from reglab.checking.trial import run_trial
 from reglab.counting.rule import taking
+from reglab.locating.place import locate
 from reglab_grader.grading.sandbox.channel import Channel, Message
 from reglab_grader.grading.sandbox.lending import Peer
 from reglab_grader.grading.sandbox.shell import Output, Shell
@@ -63,6 +66,13 @@ class _Runner:
             return {"responses": None}
         trial = run_trial(candidate, message["request"], Output(0))
         return {"responses": list(map(vars, trial.responses)), "used": trial.used, "reads": trial.reads}
+
+    def locate(self, message: Message) -> Message:
+        with contextlib.suppress(Exception):
+            candidate, check = eval(message["candidate"], self.shell.user_ns), parse_check(message["check"])
+            if spot := locate(candidate, check, message["apart"].__contains__, message["seconds"]):
+                return vars(spot)
+        return {}
 
     def borrow(self, message: Message) -> Message:
         self.borrowed = {name: taking(renamed, self.peer.borrow(name)) for name, renamed in message["names"].items()}

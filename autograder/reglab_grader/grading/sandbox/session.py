@@ -7,7 +7,8 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from reglab.checking.spec import Check, Response
+from reglab.checking.places import Spot
+from reglab.checking.spec import Check, Response, check_text
 from reglab.checking.trial import Trial
 from reglab_grader.grading.sandbox.channel import FLOOD_EXIT, ChannelError, Message
 from reglab_grader.grading.sandbox.launcher import Launcher
@@ -86,6 +87,16 @@ class Session:
         if any(response.error == "MemoryError" for response in responses):
             raise self._stop(out_of_memory(self.limits))
         return trial
+
+    def locate(self, candidate: str, visible: Check, apart: list[str], seconds: float) -> Spot | None:
+        """Look for the faulty piece of what `candidate` names. The functions named in `apart` are not its helpers."""
+        asked = {"op": "locate", "candidate": candidate, "check": check_text(visible), "apart": apart}
+        found = self.request(asked | {"seconds": seconds}, 3 * seconds)
+        try:
+            first, start, last, end = (min(max(int(number), 0), 10_000) for number in found["span"])
+            return Spot(str(found["cell"]), (first, start, last, end), str(found["kind"]), int(found["right_until"]))
+        except _MALFORMED:
+            return None
 
     def request(self, message: Message, seconds: float) -> Message:
         self.watchdog.allow(seconds)
