@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,27 +10,36 @@ import ipywidgets as widgets
 
 @dataclass(frozen=True)
 class Control:
-    """`ends` are its extreme settings. `build` gives the widget that holds the value, and the one to show."""
+    """`ends` are its extreme settings. `build` gives the widget that holds the value, and the one to show.
+
+    `stops` are the settings of a slider, in order. `at_most` names another control, whose value this one cannot pass.
+    """
 
     label: str
     value: Any
     ends: tuple[Any, ...]
     build: Callable[[], tuple[Any, Any]]
+    stops: tuple[Any, ...] = ()
+    at_most: str | None = None
 
 
-def slider(label: str, low: float, high: float, value: float, step: float = 1) -> Control:
+def slider(label: str, low: float, high: float, value: float, step: float = 1, at_most: str | None = None) -> Control:
     """A slider, of whole numbers if all four numbers are ints."""
+    stops = _stops(low, high, step)
     if all(isinstance(number, int) for number in (low, high, value, step)):
-        return _single(widgets.IntSlider, label, value, (low, high), min=low, max=high, step=step)
+        whole = _single(widgets.IntSlider, label, value, (low, high), min=low, max=high, step=step)
+        return replace(whole, stops=stops, at_most=at_most)
     readout = f".{max(len(f'{number:.8f}'.rstrip('0').partition('.')[2]) for number in (step, low))}f"
     ends = (float(low), float(high))
-    return _single(widgets.FloatSlider, label, float(value), ends, min=low, max=high, step=step, readout_format=readout)
+    real = _single(widgets.FloatSlider, label, float(value), ends, min=low, max=high, step=step, readout_format=readout)
+    return replace(real, stops=tuple(map(float, stops)), at_most=at_most)
 
 
 def log_slider(label: str, low: float, high: float, value: float, step: float = 0.1) -> Control:
     """A slider from `low` to `high` that moves by `step` powers of ten."""
     span = {"min": math.log10(low), "max": math.log10(high), "step": step}
-    return _single(widgets.FloatLogSlider, label, value, (low, high), readout_format=".3g", **span)
+    control = _single(widgets.FloatLogSlider, label, value, (low, high), readout_format=".3g", **span)
+    return replace(control, stops=tuple(10.0**power for power in _stops(span["min"], span["max"], step)))
 
 
 def choice(label: str, options: Sequence[Any], value: Any = None) -> Control:
@@ -55,7 +64,13 @@ def steps(label: str, last: int, value: int = 0) -> Control:
             buttons.append(button)
         return counter, widgets.HBox([counter, play, *buttons])
 
-    return Control(label, value, (0, last), build)
+    return Control(label, value, (0, last), build, _stops(0, last, 1))
+
+
+def _stops(low: float, high: float, step: float) -> tuple[float, ...]:
+    """Every setting, or an even choice of them if there are thousands."""
+    count = math.floor((high - low) / step + 1e-9)
+    return tuple(round(low + index * step, 12) for index in range(0, count + 1, 1 + count // 1000))
 
 
 def _single(kind: Any, label: str, value: Any, ends: tuple[Any, ...], **settings: Any) -> Control:

@@ -4,39 +4,24 @@ import contextlib
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, cast
 
-import ipywidgets as widgets
 import numpy as np
 from IPython.display import display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from reglab.checking.cards import Card, markup
+from reglab.blame import Suspects, running_cell
 from reglab.checking.trial import Printed
 from reglab.controls import Control
-from reglab.guard import explain
-from reglab.plotting import png
+from reglab.plotting import lay_out, png
+from reglab.recordings import recording_like
+from reglab.views import Frame, show, show_recording, under_controls
 
 Draw = Callable[..., str]
 Scene = tuple[Figure, Draw]
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A picture with its caption, or the reason why there is none."""
-
-    image: bytes = b""
-    caption: str = ""
-    problem: Card | None = None
-
-    def text_html(self) -> str:
-        if self.problem:
-            return self.problem._repr_html_()
-        return f'<div class="reglab-caption" style="line-height:1.5;max-width:60em">{markup(self.caption)}</div>'
 
 
 class Explorer:
@@ -45,54 +30,68 @@ class Explorer:
     `stage` draws all that stays still, sets the limits, and returns the figure and a `draw` function.
     `draw` adds artists to the axes and returns a caption; they are removed again after each frame.
     Each of the two is passed the controls that its parameters name.
+
+    A release records it with each control moved in turn. `tries` are further settings to record, such as those that
+    the text asks for, each as a dict by the controls' names.
     """
 
-    def __init__(self, stage: Callable[..., Scene], controls: dict[str, Control], alt: str) -> None:
+    def __init__(
+        self,
+        stage: Callable[..., Scene],
+        controls: dict[str, Control],
+        alt: str,
+        tries: Sequence[Any] = (),
+    ) -> None:
         self.stage = stage
         self.controls = controls
         self.alt = alt
+        self.tries = tries
         self._backdrop = lru_cache(maxsize=12)(lambda **values: _Backdrop(*stage(**values)))
 
-    def frame(self, **settings: Any) -> Frame:
-        """The picture at these settings. Controls that are not named keep their opening value."""
+    @cached_property
+    def suspects(self) -> Suspects:
+        return Suspects.held_by(self.stage)
+
+    def values(self, **settings: Any) -> dict[str, Any]:
+        """Every control's value. Those that are not named keep their opening value."""
         values = {name: control.value for name, control in self.controls.items()} | settings
+        return values | {name: min(values[name], values[c.at_most]) for name, c in self.controls.items() if c.at_most}
+
+    def render(self, **settings: Any) -> Frame:
+        """The picture at these settings."""
+        values = self.values(**settings)
+        with quiet():
+            return self._backdrop(**named_by(self.stage, values)).render(values)
+
+    def frame(self, **settings: Any) -> Frame:
+        """The picture at these settings, or the reason why there is none."""
         try:
-            with quiet():
-                return self._backdrop(**named_by(self.stage, values)).render(values)
+            return self.render(**settings)
         except Exception as error:
-            return Frame(problem=explain(error))
+            return Frame(problem=self.suspects.explain(error))
 
-    def widget(self) -> Any:
-        built = {name: control.build() for name, control in self.controls.items()}
-        image = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-        text = widgets.HTML()
-        # The image widget has no alt attribute, so a description for screen readers stands beside it.
-        alt = widgets.HTML(f'<span role="img" aria-label="{markup(self.alt)}"></span>', layout={"height": "0"})
-
-        def redraw(_: object = None) -> None:
-            frame = self.frame(**{name: holder.value for name, (holder, _) in built.items()})
-            image.layout.display = "none" if frame.problem else None
-            if not frame.problem:
-                image.value = frame.image
-            text.value = frame.text_html()
-
-        for holder, _ in built.values():
-            holder.observe(redraw, "value")
-        redraw()
-        panel = widgets.Box([shown for _, shown in built.values()], layout={"flex_flow": "row wrap"})
-        return widgets.VBox([panel, image, alt, text]).add_class("reglab-explorer")
+    def widget(self, opening: Frame | None = None) -> Any:
+        return under_controls(self.controls, self.frame, self.alt, opening, self.suspects.warning())
 
     def _ipython_display_(self) -> None:
         # Widgets can hang a headless run, and an explorer carries no marks.
-        if "NBGRADER_EXECUTION" not in os.environ:
-            display(self.widget())
+        if "NBGRADER_EXECUTION" in os.environ:
+            return
+        self.__dict__.pop("suspects", None)  # one that is kept in a variable may be shown again after a mend
+        opening = self.frame()
+        problem = opening.problem or self.suspects.unwritten()
+        if problem and (recording := recording_like(self.alt, running_cell(self.suspects.namespace))):
+            display(problem)
+            show_recording(recording)
+        else:
+            show(self.widget(opening), opening, self.alt, self.suspects.warning())
 
 
 class _Backdrop:
     def __init__(self, fig: Figure, draw: Draw) -> None:
         self.fig, self.draw = fig, draw
         self.canvas = cast(FigureCanvasAgg, fig.canvas)
-        self.canvas.draw()
+        lay_out(fig)
         fig.set_layout_engine("none")
         for ax in fig.axes:
             ax.set_autoscale_on(False)

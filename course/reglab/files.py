@@ -1,8 +1,9 @@
-"""Where a notebook's public files are: its checks, and any data that the course swapped in."""
+"""Where a notebook's public files are: its checks, its recorded pictures, and any data that the course swapped in."""
 
 from pathlib import Path
 
 FOLDER, CHECKS, LIMITS = "reglab_files", "checks", "limits.json"
+PICTURES, PICTURE_INDEX = "pictures", "index.json"
 
 
 def course_file(name: str) -> Path | None:

@@ -39,6 +39,39 @@ def png(fig: Figure) -> bytes:
     return stream.getvalue()
 
 
+def small_png(data: bytes) -> bytes:
+    """The picture in 128 colours, at about a quarter of the size."""
+    stream = io.BytesIO()
+    Image.open(io.BytesIO(data)).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(
+        stream, "png", optimize=True
+    )
+    return stream.getvalue()
+
+
+def lay_out(fig: Figure) -> None:
+    """Draw the figure. Panels of a fixed aspect can take a few rounds to leave room for their titles."""
+    for _ in range(4):
+        fig.canvas.draw()
+        if all(ax.get_aspect() == "auto" for ax in fig.axes) or not cut_off(fig):
+            return
+
+
+def cut_off(fig: Figure) -> bool:
+    """Whether a title, label or legend reaches past the figure's edge."""
+    used, whole = fig.get_tightbbox(), fig.bbox_inches
+    return used is not None and not (whole.contains(used.x0, used.y0) and whole.contains(used.x1, used.y1))
+
+
+def drawable(values: Any) -> np.ndarray:
+    """A runaway path, with a gap where it is too far out to be placed exactly. Clipping would bend it."""
+    return np.where(np.abs(values) < 1e12, values, np.nan)
+
+
+def rising(costs: np.ndarray) -> bool:
+    """Whether the last step raised the cost, or overflowed. On a bowl, descent at a fixed rate then diverges."""
+    return len(costs) > 1 and not (np.isfinite(costs[-1]) and costs[-1] <= costs[-2] * (1 + 1e-9) + 1e-20)
+
+
 def image_tag(data: bytes, alt: str) -> str:
     source = "data:image/png;base64," + base64.b64encode(data).decode()
     return f'<img src="{source}" alt="{html.escape(alt)}" style="max-width:100%">'
@@ -52,7 +85,7 @@ class Picture:
     alt: str
 
     def png(self) -> bytes:
-        self.figure.canvas.draw()
+        lay_out(self.figure)
         return png(self.figure)
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from reglab_grader.authoring.recording import stored_pictures
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.storage import write_atomically
@@ -16,7 +17,8 @@ def init(folder: Path, assignments: Sequence[str] = ()) -> Course:
         raise UserError(f"{folder} is not an empty folder. Choose a new one; nothing was changed.")
     shipped = Course.shipped()
     for assignment in shipped.assignments(assignments):
-        for path in (shipped.source(assignment), *shipped.checks(assignment).glob("*.json")):
+        pictures = stored_pictures(shipped, assignment).glob("*")
+        for path in (shipped.source(assignment), *shipped.checks(assignment).glob("*.json"), *pictures):
             write_atomically(folder / path.relative_to(shipped.root), path.read_bytes())
     # Starter files are stored under names that packaging and linting leave alone: `dot-x` and `x.py.txt`.
     for path in filter(Path.is_file, _STARTER.rglob("*")):

@@ -1,18 +1,16 @@
 """The released course as web pages that need no kernel, script or network."""
 
-import io
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from markupsafe import Markup
-from PIL import Image
 
 from reglab.checking.assess import assess
 from reglab.checking.cards import finding_card
 from reglab.checking.trial import Trial
 from reglab.explorer import Explorer
-from reglab.plotting import Picture
+from reglab.plotting import Picture, small_png
 from reglab_grader.authoring.walkthrough import transcripts
 from reglab_grader.cells import Cell, calls, exercise_name, role
 from reglab_grader.course import Course
@@ -61,7 +59,7 @@ class Lesson:
         if isinstance(value, Explorer | Picture):
             frame = value.frame() if isinstance(value, Explorer) else None
             name = f"pictures/{self.assignment}-{len(self.pictures) + 1}.png"
-            self.pictures[name] = _small(frame.image if frame else value.png())  # type: ignore[union-attr]
+            self.pictures[name] = small_png(frame.image if frame else value.png())  # type: ignore[union-attr]
             block = {"picture": name, "alt": value.alt, "caption": frame.caption if frame else ""}
             if isinstance(value, Explorer):
                 block["controls"] = "; ".join(control.label for control in value.controls.values())
@@ -83,9 +81,3 @@ def preview_pages(lessons: list[Lesson]) -> dict[str, bytes]:
     for before, lesson, after in zip([None, *lessons], lessons, [*lessons[1:], None], strict=False):
         pages[lesson.page] = render("lesson", lesson=lesson, before=before, after=after)
     return {name: page.encode() for name, page in pages.items()}
-
-
-def _small(png: bytes) -> bytes:
-    stream = io.BytesIO()
-    Image.open(io.BytesIO(png)).quantize(128, Image.Quantize.FASTOCTREE).save(stream, "png", optimize=True)
-    return stream.getvalue()

@@ -8,6 +8,7 @@ import nbformat
 from reglab.checking.timing import TIMEOUT
 from reglab.files import CHECKS, FOLDER, LIMITS
 from reglab_grader.authoring import sync
+from reglab_grader.authoring.recording import record
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.grading.plan import Plan, make_plan
@@ -50,6 +51,7 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
         raise UserError(f"{warnings[-1]} As it stands, it does not score full marks.") from error
     launcher_for(sandbox).preload(plan.modules)
     check_blank(plan, sandbox)
+    pictures, unrecorded = record(course, assignment, notebooks, plan.files)
 
     with open_gradebook(course) as gradebook:
         sync.write(sync.stale_checks(course, assignment, checks))
@@ -60,9 +62,9 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
         if course.limits.timeout != TIMEOUT:
             files[f"{FOLDER}/{LIMITS}"] = json.dumps({"timeout": course.limits.timeout})
         keep_edition(course, assignment)
-        write_folder(course.released(assignment).parent, plan.files | files)
+        write_folder(course.released(assignment).parent, plan.files | pictures | files)
         # Once work is on show in Formgrader, the gradebook's cells change with it, when it is graded again.
         if not has_submissions(gradebook.db, assignment):
             register(gradebook.db, assignment, plan.template, gradebook.course_id)
             gradebook.db.commit()
-    return plan, warnings
+    return plan, warnings + unrecorded

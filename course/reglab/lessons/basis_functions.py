@@ -13,7 +13,7 @@ from reglab import datasets
 from reglab.controls import choice, log_slider, slider, toggle
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
-from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PURPLE, RED, Picture, figure
+from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PURPLE, RED, Picture, drawable, figure
 
 Function = Callable[..., Any]
 AGE = "Age of the house (years)"
@@ -64,7 +64,8 @@ def mix_by_hand(monomial_features: Function) -> Explorer:
         "w1": slider("Weight w₁ of x", -1.5, 1.5, 0.8, 0.05),
         "w2": slider("Weight w₂ of x²", -0.5, 1, 0, 0.05),
     }
-    return Explorer(stage, controls, "A constant, a line and a parabola, beside their sum over curved data.")
+    tries = [{"w2": 0.5}, {"w0": 1.8, "w1": 0.95, "w2": 0.55}]
+    return Explorer(stage, controls, "A constant, a line and a parabola, beside their sum over curved data.", tries)
 
 
 def term_explosion(count_terms: Function) -> Explorer:
@@ -93,7 +94,8 @@ def term_explosion(count_terms: Function) -> Explorer:
         return fig, draw
 
     controls = {"d": slider("Features d", 1, 30, 3), "degree": slider("Degree M", 1, 8, 3)}
-    return Explorer(stage, controls, "Curves of term count against feature count, on a logarithmic scale.")
+    tries = [{"d": 10, "degree": degree} for degree in (2, 3, 5)]
+    return Explorer(stage, controls, "Curves of term count against feature count, on a logarithmic scale.", tries)
 
 
 def budgets_together(polynomial_features: Function) -> Explorer:
@@ -127,7 +129,8 @@ def budgets_together(polynomial_features: Function) -> Explorer:
         return fig, draw
 
     controls = {"share": slider("Radio (percentile)", 0, 100, 90, 5), "product": toggle("Include TV × radio")}
-    return Explorer(stage, controls, "Sales against TV budget, with the fitted line for one radio budget.")
+    tries = [{"share": share, "product": True} for share in (0, 50, 100)]
+    return Explorer(stage, controls, "Sales against TV budget, with the fitted line for one radio budget.", tries)
 
 
 def sum_of_bumps(rbf_features: Function, fit_basis: Function) -> Explorer:
@@ -137,7 +140,8 @@ def sum_of_bumps(rbf_features: Function, fit_basis: Function) -> Explorer:
         return _weighted(fit_basis, lambda count, s: _basis(rbf_features, np.linspace(0, 1, count), s), "bump")
 
     controls = {"count": slider("Centres k", 2, 9, 6), "s": log_slider("Width s", 0.001, 0.1, 0.002)}
-    return Explorer(stage, controls, "Weighted bumps, beside their sum over a noisy sine wave.")
+    tries = [{"s": 0.02}]
+    return Explorer(stage, controls, "Weighted bumps, beside their sum over a noisy sine wave.", tries)
 
 
 def sum_of_steps(arctan_features: Function, fit_basis: Function) -> Explorer:
@@ -147,7 +151,8 @@ def sum_of_steps(arctan_features: Function, fit_basis: Function) -> Explorer:
         return _weighted(fit_basis, lambda count, s: _basis(arctan_features, s * np.linspace(0, 1, count), s), "step")
 
     controls = {"count": slider("Offsets k", 2, 9, 7), "s": log_slider("Slope s", 4, 400, 200)}
-    return Explorer(stage, controls, "Weighted steps, beside their sum over a noisy sine wave.")
+    tries = [{"s": 8.0}]
+    return Explorer(stage, controls, "Weighted steps, beside their sum over a noisy sine wave.", tries)
 
 
 def beyond_the_data(
@@ -179,7 +184,7 @@ def beyond_the_data(
             ]
             fits = np.column_stack([_fit(fit_basis, basis, x, y, np.append(grid, 5))[1] for basis in bases])
             ax.plot(x, y, "o", color=BLUE, markersize=3.5)
-            ax.add_collection(_curves(grid, np.clip(fits[:-1], -100, 100), colours, 2))
+            ax.add_collection(_curves(grid, drawable(fits[:-1]), colours, 2))
             powers, bumps, steps = fits[-1]
             return (
                 f"With {count + 1} weights each, the predictions at x = 5 are {powers:,.0f} (powers), "
@@ -193,7 +198,8 @@ def beyond_the_data(
         "count": slider("Basis functions", 3, 7, 6),
         "seed": slider("Sample", 1, 10, 1),
     }
-    return Explorer(stage, controls, "Three fits that agree among the data and part company outside it.")
+    tries = [{"view": "A little beyond", "seed": seed} for seed in (2, 3, 4)]
+    return Explorer(stage, controls, "Three fits that agree among the data and part company outside it.", tries)
 
 
 def _weighted(fit_basis: Function, make_basis: Function, noun: str) -> Scene:

@@ -110,7 +110,15 @@ def errors_by_group(prepare_features: Function, train: pd.DataFrame) -> Explorer
         "sex": toggle("Sex"),
         "island": toggle("Island"),
     }
-    return Explorer(stage, controls, "Prediction errors of six groups of penguins, with a bar at each group's mean.")
+    tries = [
+        {"species": True, "sex": True},
+        {"species": True, "sex": True, "island": True},
+        {"species": True, "sex": True, "flipper": False},
+        {"species": True, "sex": True, "island": True, "bill": True},
+    ]
+    return Explorer(
+        stage, controls, "Prediction errors of six groups of penguins, with a bar at each group's mean.", tries
+    )
 
 
 def weights_across_folds(prepare_features: Function, train: pd.DataFrame) -> Explorer:

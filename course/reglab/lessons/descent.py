@@ -16,14 +16,12 @@ from reglab.checking.spec import load_check
 from reglab.controls import choice, log_slider, slider, steps
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
-from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, figure
+from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, drawable, figure, rising
 
 Function = Callable[..., Any]
 Span = tuple[float, float]
 
 WIDE = (9.6, 3.5)
-# A runaway path is drawn only this far, which is well outside every panel.
-FAR = 1e6
 
 
 def first_guess(housing: pd.DataFrame) -> Picture:
@@ -82,20 +80,22 @@ def step_through(gradient_step: Function) -> Explorer:
         def draw(lr: float, step: int) -> str:
             path = _walk(gradient_step, Z, y, np.array([5.0, 3.0]), lr, step)
             costs, w = _height(x, y, path.T), path[-1]
-            shown = np.clip(path, -FAR, FAR)
-            earlier = [np.column_stack([ends, polyval(ends, old)]) for old in shown[-7:-1]]
+            earlier = [np.column_stack([ends, polyval(ends, old)]) for old in path[-7:-1]]
             data.add_collection(LineCollection(earlier, color=ORANGE, linewidth=1, alpha=0.4))
-            data.vlines(x, y, polyval(x, shown[-1]), color=GREY, linewidth=1)
-            data.plot(ends, polyval(ends, shown[-1]), color=RED, linewidth=2)
+            data.vlines(x, y, polyval(x, w), color=GREY, linewidth=1)
+            data.plot(ends, polyval(ends, w), color=RED, linewidth=2)
             _trail(bowl, path[:, 0], path[:, 1], RED)
             _trail(loss, np.arange(step + 1), costs, RED)
-            note = " The cost is rising: this run diverges." if step and costs[-1] > costs[-2] * (1 + 1e-9) else ""
+            note = " The cost is rising: this run diverges." if rising(costs) else ""
             return f"Step {step} at η = {lr:g}: w = ({w[0]:.4g}, {w[1]:.4g}), MSE = {costs[-1]:.4g}.{note}"
 
         return fig, draw
 
     controls = {"lr": slider("Learning rate η", 0.002, 0.1, 0.05, 0.002), "step": steps("Step", last, 3)}
-    return Explorer(stage, controls, "Three panels: a line through three points, its weights over contours, its MSE.")
+    tries = [{"step": 1}, {"step": 10}, *({"lr": lr, "step": n} for lr in (0.01, 0.08, 0.09) for n in (10, last))]
+    return Explorer(
+        stage, controls, "Three panels: a line through three points, its weights over contours, its MSE.", tries
+    )
 
 
 def raw_against_scaled(gradient_step: Function, max_stable_lr: Function) -> Explorer:
@@ -131,7 +131,8 @@ def raw_against_scaled(gradient_step: Function, max_stable_lr: Function) -> Expl
                 costs = _height(x, price, path.T)
                 _trail(ax, path[:, 0], path[:, 1], colour)
                 _trail(loss, np.arange(step + 1), costs, colour)
-                reports.append(f"{name}: η = {lr:.2g}, MSE {costs[-1]:,.0f}.")
+                note = " and rising: this run diverges" if rising(costs) else ""
+                reports.append(f"{name}: η = {lr:.3g}, MSE {costs[-1]:,.0f}{note}.")
             return f"Step {step}, from the same flat line at a price of 300. {' '.join(reports)}"
 
         return fig, draw
@@ -141,7 +142,10 @@ def raw_against_scaled(gradient_step: Function, max_stable_lr: Function) -> Expl
         "share": slider("η ÷ its limit", 0.05, 1.05, 0.2, 0.05),
         "step": steps("Step", last, 20),
     }
-    return Explorer(stage, controls, "Descent in a narrow valley and in a round bowl, beside the two cost curves.")
+    tries = [{"share": 0.5, "step": 1}, *({"share": share, "step": last} for share in (0.5, 0.95, 1.05))]
+    return Explorer(
+        stage, controls, "Descent in a narrow valley and in a round bowl, beside the two cost curves.", tries
+    )
 
 
 def three_descents(make_batches: Function, fit_minibatch_gd: Function) -> Explorer:
@@ -176,8 +180,9 @@ def three_descents(make_batches: Function, fit_minibatch_gd: Function) -> Explor
                 path = np.reshape(path, (-1, 2))
                 costs = _height(x, y, path[np.cumsum([0, *map(len, epochs)])].T)
                 _trail(bowl, path[:, 0], path[:, 1], colour, dots=size == n, width=0.7 if size == 1 else 1.6)
-                _trail(loss, np.arange(epoch + 1), np.maximum(costs - lowest, 1e-5), colour)
-                reports.append(f"{name}: {len(updates)} update{'s' * (len(updates) != 1)}, MSE {costs[-1]:.3g}.")
+                _trail(loss, np.arange(epoch + 1), costs - lowest, colour)
+                note = "" if costs[-1] <= costs[0] else ", which is worse than at the start"
+                reports.append(f"{name}: {len(updates)} update{'s' * (len(updates) != 1)}, MSE {costs[-1]:.3g}{note}.")
             bowl.plot(*best, "*", color=INK, markersize=13, zorder=4)
             return f"Epoch {epoch}. {' '.join(reports)} The lowest possible is {lowest:.3g}."
 
@@ -188,7 +193,10 @@ def three_descents(make_batches: Function, fit_minibatch_gd: Function) -> Explor
         "lr": log_slider("Learning rate η", 0.005, 0.5, 0.05),
         "epoch": steps("Epoch", last, 3),
     }
-    return Explorer(stage, controls, "Three paths over contours: smooth, wobbly and ragged, beside their cost curves.")
+    tries = [{"epoch": 1}, {"lr": 0.01, "epoch": last}, {"lr": 0.316, "epoch": last}]
+    return Explorer(
+        stage, controls, "Three paths over contours: smooth, wobbly and ragged, beside their cost curves.", tries
+    )
 
 
 def _height(x: np.ndarray, y: np.ndarray, lines: np.ndarray) -> np.ndarray:
@@ -216,6 +224,6 @@ def _walk(step: Function, Z: np.ndarray, y: np.ndarray, start: np.ndarray, lr: f
 
 
 def _trail(ax: Any, across: np.ndarray, up: np.ndarray, colour: str, dots: bool = True, width: float = 1.2) -> None:
-    across, up = np.clip(across, -FAR, FAR), np.clip(up, -FAR, FAR)
+    across, up = drawable(across), drawable(up)
     ax.plot(across, up, ".-" if dots else "-", color=colour, linewidth=width, markersize=4)
     ax.plot(across[-1], up[-1], "o", color=colour, markeredgecolor=INK, markersize=7, zorder=5)

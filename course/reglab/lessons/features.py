@@ -73,7 +73,10 @@ def dummy_columns(one_hot: Callable[..., Any]) -> Explorer:
         return fig, draw
 
     controls = {name.lower(): toggle(f"{name} column", True) for name in names.tolist()}
-    return Explorer(stage, controls, "A design matrix of colour columns, its singular values, and the fitted prices.")
+    tries = [{"red": False, "green": False}, {"ones": False, "red": False}]
+    return Explorer(
+        stage, controls, "A design matrix of colour columns, its singular values, and the fitted prices.", tries
+    )
 
 
 def three_scalers(
@@ -110,7 +113,10 @@ def three_scalers(
         return fig, draw
 
     controls = {"largest": slider("Largest area (ft²)", 3000, 15000, 5000, 500)}
-    return Explorer(stage, controls, "Five areas on three number lines, one for each scaler, with a movable outlier.")
+    tries = [{"largest": 9000}, {"largest": 9500}, {"largest": 10000}]
+    return Explorer(
+        stage, controls, "Five areas on three number lines, one for each scaler, with a movable outlier.", tries
+    )
 
 
 def estimator_panel(describe_fit: Callable[..., Any]) -> Explorer:

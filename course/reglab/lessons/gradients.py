@@ -12,13 +12,11 @@ from reglab import datasets
 from reglab.controls import choice, log_slider, slider, steps
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
-from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, figure
+from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, drawable, figure, rising
 
 Function = Callable[..., Any]
 
 TOL = 1e-6
-# A runaway path is drawn only this far, which is well outside every panel.
-FAR = 1e4
 
 
 class Terrain(NamedTuple):
@@ -100,7 +98,8 @@ def feel_the_slope(bowl_gradient: Function) -> Explorer:
         return fig, draw
 
     controls = {"x": slider("x", -14, 14, 10), "y": slider("y", -11, 11, 10)}
-    return Explorer(stage, controls, "Elliptical contours, and an arrow that crosses them at right angles.")
+    tries = [{"x": 2, "y": 2}, {"x": 0, "y": 0}]
+    return Explorer(stage, controls, "Elliptical contours, and an arrow that crosses them at right angles.", tries)
 
 
 def choose_h(numerical_gradient: Function) -> Explorer:
@@ -134,7 +133,8 @@ def choose_h(numerical_gradient: Function) -> Explorer:
         return fig, draw
 
     controls = {"h": log_slider("Nudge h", 1e-15, 1, 1, 1)}
-    return Explorer(stage, controls, "A secant beside a tangent, and a V-shaped curve of its error against h.")
+    tries = [{"h": 1e-5}]
+    return Explorer(stage, controls, "A secant beside a tangent, and a V-shaped curve of its error against h.", tries)
 
 
 def move_the_chord(violates_convexity: Function) -> Explorer:
@@ -167,7 +167,8 @@ def move_the_chord(violates_convexity: Function) -> Explorer:
         "a": slider("End a", -2, 2, -1.5, 0.1),
         "b": slider("End b", -2, 2, 1.2, 0.1),
     }
-    return Explorer(stage, controls, "A curve and a movable chord, shaded wherever the curve is the higher.")
+    tries = [{"b": -0.8}, {"a": -2.0, "b": 2.0}, {"curve": "√|x|", "a": 0.0}]
+    return Explorer(stage, controls, "A curve and a movable chord, shaded wherever the curve is the higher.", tries)
 
 
 def down_the_bowl(gradient_descent: Function, bowl_gradient: Function) -> Explorer:
@@ -183,8 +184,10 @@ def down_the_bowl(gradient_descent: Function, bowl_gradient: Function) -> Explor
         def draw(lr: float, x: float, y: float, step: int) -> str:
             path, caption = _walk(gradient_descent, yours(bowl_gradient), [x, y], lr, step)
             _trail(ax, *path.T)
-            _trail(heights, np.arange(len(path)), np.clip(_bowl_height(*path.T), 1e-6, 1e7))
-            return caption
+            _trail(heights, np.arange(len(path)), _bowl_height(*path.T))
+            if rising(_bowl_height(*path.T)):
+                return f"{caption} The height is rising: this run diverges."
+            return caption + _beyond(ax, *path[-1])
 
         return fig, draw
 
@@ -194,7 +197,8 @@ def down_the_bowl(gradient_descent: Function, bowl_gradient: Function) -> Explor
         "lr": slider("Learning rate η", 0.02, 1.2, 0.1, 0.02),
         "step": steps("Step", last, 12),
     }
-    return Explorer(stage, controls, "A path curving down elliptical contours, beside its falling height.")
+    tries = [{"lr": 0.02, "step": last}, *({"lr": lr} for lr in (0.5, 0.8, 1.0, 1.04))]
+    return Explorer(stage, controls, "A path curving down elliptical contours, beside its falling height.", tries)
 
 
 def wells_and_plateau(gradient_descent: Function) -> Explorer:
@@ -210,7 +214,7 @@ def wells_and_plateau(gradient_descent: Function) -> Explorer:
             path, caption = _walk(gradient_descent, ground.slope, [x], lr, step)
             ax.plot(x, ground.height(x), "o", color="white", markeredgecolor=RED, markersize=8, zorder=4)
             _trail(ax, path[:, 0], ground.height(path[:, 0]))
-            return caption
+            return caption + _beyond(ax, path[-1, 0], ground.height(path[-1, 0]))
 
         return fig, draw
 
@@ -220,7 +224,10 @@ def wells_and_plateau(gradient_descent: Function) -> Explorer:
         "lr": slider("Learning rate η", 0.01, 0.3, 0.01, 0.01),
         "step": steps("Step", 150, 150),
     }
-    return Explorer(stage, controls, "A curve with a deep and a shallow well, or a plateau, and a descent along it.")
+    tries = [{"x": 0.1}, {"x": 0.2}, {"lr": 0.1}, {"terrain": "Plateau", "x": 1.0}]
+    return Explorer(
+        stage, controls, "A curve with a deep and a shallow well, or a plateau, and a descent along it.", tries
+    )
 
 
 def over_the_saddle(gradient_descent: Function) -> Explorer:
@@ -241,8 +248,8 @@ def over_the_saddle(gradient_descent: Function) -> Explorer:
         def draw(x: float, y: float, lr: float, step: int) -> str:
             path, caption = _walk(gradient_descent, lambda w: w * [2, -2], [x, y], lr, step)
             _trail(ax, *path.T)
-            _trail(lengths, np.arange(len(path)), np.maximum(2 * np.hypot(*path.T), 1e-6))
-            return caption
+            _trail(lengths, np.arange(len(path)), 2 * np.hypot(*path.T))
+            return caption + _beyond(ax, *path[-1])
 
         return fig, draw
 
@@ -252,7 +259,8 @@ def over_the_saddle(gradient_descent: Function) -> Explorer:
         "lr": slider("Learning rate η", 0.02, 0.5, 0.1, 0.02),
         "step": steps("Step", last, last),
     }
-    return Explorer(stage, controls, "A path over the contours of a saddle, beside the length of its gradient.")
+    tries = [{"y": 0.001, "step": step} for step in (15, 35, last)]
+    return Explorer(stage, controls, "A path over the contours of a saddle, beside the length of its gradient.", tries)
 
 
 def through_the_layers(chain_gradient: Function) -> Explorer:
@@ -274,7 +282,10 @@ def through_the_layers(chain_gradient: Function) -> Explorer:
         return fig, draw
 
     controls = {"slope": slider("Each layer's slope a", 0.5, 2, 0.8, 0.05), "depth": slider("Layers L", 1, 60, 50)}
-    return Explorer(stage, controls, "The gradient's size against depth: a straight line on a logarithmic scale.")
+    tries = [{"slope": 1.5}]
+    return Explorer(
+        stage, controls, "The gradient's size against depth: a straight line on a logarithmic scale.", tries
+    )
 
 
 def _bowl_height(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -305,10 +316,14 @@ def _walk(descent: Function, gradient: Function, start: list[float], lr: float, 
         caption = f"Step {len(path) - 1}: at {place}, where the gradient has length {length:.2g}.{ending}"
     else:
         caption = f"Diverged: step {finite.argmin()} reached a point that is not finite."
-    return np.clip(path[finite], -FAR, FAR), caption
+    return path[finite], caption
+
+
+def _beyond(ax: Any, across: float, up: float) -> str:
+    return "" if ax.viewLim.contains(across, up) else " The walk has left the picture."
 
 
 def _trail(ax: Any, across: np.ndarray, up: np.ndarray) -> None:
-    up = np.clip(up, -1e7, 1e7)
+    across, up = drawable(across), drawable(up)
     ax.plot(across, up, ".-", color=RED, linewidth=1.1, markersize=5)
     ax.plot(across[-1], up[-1], "o", color=RED, markeredgecolor=INK, markersize=8, zorder=5)

@@ -54,7 +54,8 @@ def find_the_corner(cost: Callable[..., Any]) -> Explorer:
         return fig, draw
 
     alt = "Cost against slope: a smooth bowl for ridge, and a bowl with a corner at zero for the lasso."
-    return Explorer(stage, {"alpha": slider("Penalty α", 0, 30, 8)}, alt)
+    tries = [{"alpha": 16}]
+    return Explorer(stage, {"alpha": slider("Penalty α", 0, 30, 8)}, alt, tries)
 
 
 def chase_zero(subgradient: Callable[..., Any]) -> Explorer:
@@ -129,7 +130,10 @@ def touch_the_shape(fit: Callable[..., Any], cost: Callable[..., Any]) -> Explor
         return fig, draw
 
     controls = {"alpha": slider("Penalty α", 0, 5, 1.2, 0.1), "l1_ratio": slider("L1 share r", 0, 1, 1, 0.05)}
-    return Explorer(stage, controls, "An ellipse of equal error touching a diamond, or a rounder shape, at the fit.")
+    tries = [{"alpha": 2.2}, *({"alpha": 3.0, "l1_ratio": share} for share in (1.0, 0.5, 0.0))]
+    return Explorer(
+        stage, controls, "An ellipse of equal error touching a diamond, or a rounder shape, at the fit.", tries
+    )
 
 
 def weight_paths(fit: Callable[..., Any]) -> Explorer:
@@ -165,7 +169,10 @@ def weight_paths(fit: Callable[..., Any]) -> Explorer:
         "alpha": log_slider("Penalty α", 1, 10**2.4, 10**0.3),
         "l1_ratio": choice("L1 share r", [1.0, 0.95, 0.8, 0.5, 0.0]),
     }
-    return Explorer(stage, controls, "Ten weights falling towards zero as the penalty grows, with bars for one α.")
+    tries = [{"alpha": 10.0}, {"alpha": 20.0}, {"alpha": 79.4}, {"alpha": 20.0, "l1_ratio": 0.0}]
+    return Explorer(
+        stage, controls, "Ten weights falling towards zero as the penalty grows, with bars for one α.", tries
+    )
 
 
 def twin_features(fit: Callable[..., Any]) -> Explorer:

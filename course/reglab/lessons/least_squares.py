@@ -88,7 +88,10 @@ def pull_a_point(fit_simple: Callable[..., Any]) -> Explorer:
         "area": slider("Sixth house: area", 900, 4100, 2100, 100),
         "price": slider("Its price ($1000)", 50, 800, 150, 10),
     }
-    return Explorer(stage, controls, "Five houses and a movable sixth, with the least-squares line and its errors.")
+    tries = [{"area": 4100, "price": 50}, {"area": 4100, "price": 800}]
+    return Explorer(
+        stage, controls, "Five houses and a movable sixth, with the least-squares line and its errors.", tries
+    )
 
 
 def line_and_bowl(mse_gradient: Callable[..., Any]) -> Explorer:
@@ -118,7 +121,8 @@ def line_and_bowl(mse_gradient: Callable[..., Any]) -> Explorer:
         return fig, draw
 
     controls = {"w0": slider("Intercept w₀", 0, 8, 2, 0.1), "w1": slider("Slope w₁", -1, 7, 2.8, 0.1)}
-    return Explorer(stage, controls, "A line with its errors, beside cost contours with a downhill arrow.")
+    tries = [{"w0": 4.2}, {"w0": 7.0, "w1": 0.0}]
+    return Explorer(stage, controls, "A line with its errors, beside cost contours with a downhill arrow.", tries)
 
 
 def solve_time() -> Explorer:
@@ -205,7 +209,10 @@ def likelihood_and_sse(gaussian_log_likelihood: Callable[..., Any]) -> Explorer:
         return fig, draw
 
     controls = {"slope": slider("Slope w₁", 0, 5.5, 1.5, 0.05), "sigma": slider("Noise σ", 0.5, 3, 1.5, 0.1)}
-    return Explorer(stage, controls, "A line with bell curves, beside the SSE and the log-likelihood against slope.")
+    tries = [{"slope": 2.75, "sigma": sigma} for sigma in (0.5, 0.9, 1.5, 3.0)]
+    return Explorer(
+        stage, controls, "A line with bell curves, beside the SSE and the log-likelihood against slope.", tries
+    )
 
 
 _TIMES = {"µs": 1e-6, "ms": 1e-3, "s": 1, "minutes": 60, "hours": 3600, "days": 86400, "years": 3.156e7}

@@ -70,7 +70,10 @@ def shape_the_curve(sigmoid: Callable[..., Any], predict_class: Callable[..., An
 
         return fig, draw
 
-    return Explorer(stage, _curve_controls(1.25, 4), "An S-shaped curve over the irises, with its mistakes crossed.")
+    tries = [{"boundary": 1.65}, {"boundary": 1.65, "slope": 20}]
+    return Explorer(
+        stage, _curve_controls(1.25, 4), "An S-shaped curve over the irises, with its mistakes crossed.", tries
+    )
 
 
 def cost_of_each_flower(sigmoid: Callable[..., Any], log_loss: Callable[..., Any]) -> Explorer:
@@ -103,7 +106,10 @@ def cost_of_each_flower(sigmoid: Callable[..., Any], log_loss: Callable[..., Any
 
         return fig, draw
 
-    return Explorer(stage, _curve_controls(1.65, 3), "A sigmoid, beside each flower's cost against its petal width.")
+    tries = [{"slope": 13}]
+    return Explorer(
+        stage, _curve_controls(1.65, 3), "A sigmoid, beside each flower's cost against its petal width.", tries
+    )
 
 
 def three_descents(fit_logistic: Callable[..., Any], log_loss: Callable[..., Any]) -> Explorer:
@@ -150,7 +156,10 @@ def three_descents(fit_logistic: Callable[..., Any], log_loss: Callable[..., Any
         return fig, draw
 
     controls = {"epoch": steps("Epoch", epochs, 3), "lr": choice("Learning rate η", [0.03, 0.3, 3.0], 0.3)}
-    return Explorer(stage, controls, "Three paths of descent on the cost's contours, beside their cost at each epoch.")
+    tries = [{"epoch": 1}, {"epoch": 1, "lr": 3.0}, {"epoch": epochs, "lr": 3.0}]
+    return Explorer(
+        stage, controls, "Three paths of descent on the cost's contours, beside their cost at each epoch.", tries
+    )
 
 
 def boundaries_against_c(sigmoid: Callable[..., Any], decision_boundary: Callable[..., Any]) -> Explorer:
@@ -222,7 +231,10 @@ def separable(fit_logistic: Callable[..., Any], sigmoid: Callable[..., Any]) -> 
         return fig, draw
 
     controls = {"snapshot": steps("Snapshot", len(LONG_RUN) - 1, 2), "alpha": choice("Penalty α", [0.0, 0.001, 0.01])}
-    return Explorer(stage, controls, "A sigmoid across the gap between two classes, beside its slope at each epoch.")
+    tries = [{"snapshot": len(LONG_RUN) - 1, "alpha": alpha} for alpha in (0.001, 0.01)]
+    return Explorer(
+        stage, controls, "A sigmoid across the gap between two classes, beside its slope at each epoch.", tries
+    )
 
 
 def _widths(species: int) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ from reglab import datasets
 from reglab.controls import slider, toggle
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
-from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Picture, figure
+from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Picture, drawable, figure
 
 Function = Callable[..., Any]
 GRID = np.linspace(0, 1, 200)
@@ -84,7 +84,8 @@ def turn_up_the_degree(degree_errors: Function) -> Explorer:
         "noise": slider("Noise σ", 0, 0.6, 0.3, 0.05),
         "seed": slider("Sample", 1, 20, 1),
     }
-    return Explorer(stage, controls, "A polynomial through a noisy sine, beside both errors against the degree.")
+    tries = [{"degree": 1}, {"degree": 3}, {"seed": 2}]
+    return Explorer(stage, controls, "A polynomial through a noisy sine, beside both errors against the degree.", tries)
 
 
 def many_samples() -> Explorer:
@@ -147,7 +148,8 @@ def more_data(learning_curve: Function) -> Explorer:
         return fig, draw
 
     controls = {"degree": slider("Degree M", 0, 10, 1), "m": slider("Training rows m", 15, 100, 20, 5)}
-    return Explorer(stage, controls, "A fit to some of the rows, beside both errors against the number of rows.")
+    tries = [{"degree": 2, "m": 100}, {"degree": 10, "m": 100}]
+    return Explorer(stage, controls, "A fit to some of the rows, beside both errors against the number of rows.", tries)
 
 
 def luck_of_the_split(train_val_split: Function, degree_errors: Function) -> Explorer:
@@ -169,8 +171,8 @@ def luck_of_the_split(train_val_split: Function, degree_errors: Function) -> Exp
             winner, score = winners[seed - 1], scores[seed - 1]
             ax.plot((x_val + 1) / 2, y_val, "s", color=ORANGE, markersize=7)
             ax.plot(GRID, Polynomial.fit(x_train, y_train, winner)(2 * GRID - 1), color=RED, linewidth=2)
-            errors.add_collection(_curves(DEGREES, np.minimum(scores, 50), "#C8C8C8"))
-            errors.plot(DEGREES, np.minimum(score, 50), "-s", color=ORANGE, linewidth=2.5, markevery=[winner], ms=9)
+            errors.add_collection(_curves(DEGREES, drawable(scores), "#C8C8C8"))
+            errors.plot(DEGREES, drawable(score), "-s", color=ORANGE, linewidth=2.5, markevery=[winner], ms=9)
             return (
                 f"This split chooses degree {winner}, and gives it an RMSE of {score[winner]:.2f}. "
                 f"The twelve splits choose {', '.join(map(str, np.sort(winners)))}."
@@ -197,7 +199,6 @@ def take_turns(kfold_rmse: Function) -> Explorer:
         def draw(fold: int, k: int, degree: int, shuffled: bool) -> str:
             x, y = (np.random.RandomState(0).permutation(rows) if shuffled else rows).T
             scores = np.ravel(yours(kfold_rmse)(2 * x - 1, y, degree, k))
-            fold = min(fold, k)
             rest, held = list(KFold(k).split(x))[fold - 1]
             ax.plot(x[held], y[held], "s", color=ORANGE, markersize=7)
             ax.plot(GRID, Polynomial.fit(x[rest], y[rest], degree)(GRID), color=RED, linewidth=2)
@@ -212,12 +213,13 @@ def take_turns(kfold_rmse: Function) -> Explorer:
         return fig, draw
 
     controls = {
-        "fold": slider("Fold held out", 1, 10, 1),
+        "fold": slider("Fold held out", 1, 10, 1, at_most="k"),
         "k": slider("Folds k", 2, 10, 5),
         "degree": slider("Degree M", 0, 9, 3),
         "shuffled": toggle("Shuffle the rows first", True),
     }
-    return Explorer(stage, controls, "A fit that leaves one fold out, beside a bar for each fold's error.")
+    tries = [{"fold": fold, "shuffled": shuffled} for fold in range(1, 6) for shuffled in (True, False)]
+    return Explorer(stage, controls, "A fit that leaves one fold out, beside a bar for each fold's error.", tries)
 
 
 def two_diagnoses() -> Picture:
@@ -271,7 +273,7 @@ def _two_curves_key(ax: Any) -> None:
 
 def _two_curves(ax: Any, x: np.ndarray, train: np.ndarray, val: np.ndarray, marked: int) -> None:
     for values, style, colour in ((train, "-o", BLUE), (val, "-s", ORANGE)):
-        ax.plot(x, np.minimum(values, 50), style, color=colour, linewidth=2, markevery=[marked], markersize=8)
+        ax.plot(x, drawable(values), style, color=colour, linewidth=2, markevery=[marked], markersize=8)
 
 
 def _curves(x: np.ndarray, rows: np.ndarray, colour: str) -> LineCollection:

@@ -65,7 +65,8 @@ def fit_by_hand(predict: Callable[..., Any], mse: Callable[..., Any]) -> Explore
         "w0": slider("Intercept w₀", -150, 350, 250, 5),
         "w1": slider("Slope w₁", 0, 0.3, 0.04, 0.005),
     }
-    return Explorer(stage, controls, "Five houses, a line, and a square on each house's error.")
+    tries = [{"w0": 205, "w1": 0.07}, {"w0": 120, "w1": 0.12}, {"w0": 25, "w1": 0.165}]
+    return Explorer(stage, controls, "Five houses, a line, and a square on each house's error.", tries)
 
 
 def rotate_plane(predict: Callable[..., Any]) -> Explorer:
@@ -117,7 +118,8 @@ def rotate_plane(predict: Callable[..., Any]) -> Explorer:
         "w2": slider("Bedroom weight w₂", 0, 140, 50, 5),
         "angle": slider("Walk round (°)", 0, 90, 35, 5),
     }
-    return Explorer(stage, controls, "A plane over area and bedrooms, with a stalk to each of five houses.")
+    tries = [{"w2": 100}]
+    return Explorer(stage, controls, "A plane over area and bedrooms, with a stalk to each of five houses.", tries)
 
 
 def move_outlier(rmse: Callable[..., Any], mae: Callable[..., Any]) -> Explorer:

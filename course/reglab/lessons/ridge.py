@@ -52,7 +52,10 @@ def unit_balls(p_norm: Callable[..., Any]) -> Explorer:
 
         return fig, draw
 
-    return Explorer(stage, {"p": slider("p", 1, 12, 1.5, 0.25)}, "A unit ball, among a diamond, a circle and a square.")
+    tries = [{"p": 2.0}]
+    return Explorer(
+        stage, {"p": slider("p", 1, 12, 1.5, 0.25)}, "A unit ball, among a diamond, a circle and a square.", tries
+    )
 
 
 def tame_the_polynomial(fit_ridge: Callable[..., Any]) -> Explorer:
@@ -89,7 +92,10 @@ def tame_the_polynomial(fit_ridge: Callable[..., Any]) -> Explorer:
         return fig, draw
 
     controls = {"alpha": log_slider("Penalty α", 1e-11, 100, 1e-11, 0.25)}
-    return Explorer(stage, controls, "A degree-9 curve through ten points, beside the sizes of its nine weights.")
+    tries = [{"alpha": 1e-9}, {"alpha": 1e-3}]
+    return Explorer(
+        stage, controls, "A degree-9 curve through ten points, beside the sizes of its nine weights.", tries
+    )
 
 
 def change_units(fit_ridge: Callable[..., Any]) -> Explorer:

@@ -62,7 +62,10 @@ def scores_to_probabilities(softmax: Callable[..., Any]) -> Explorer:
         "third": slider("Virginica's score", -5, 5, 3, 0.5),
         "shift": slider("Add to all three", -5, 5, 0, 0.5),
     }
-    return Explorer(stage, controls, "Three scores, beside a bar for the probability that softmax gives to each.")
+    tries = [{"shift": 4.0}]
+    return Explorer(
+        stage, controls, "Three scores, beside a bar for the probability that softmax gives to each.", tries
+    )
 
 
 def three_lines(softmax: Callable[..., Any], cross_entropy: Callable[..., Any]) -> Explorer:
@@ -98,7 +101,10 @@ def three_lines(softmax: Callable[..., Any], cross_entropy: Callable[..., Any]) 
         "height": slider("Versicolor's intercept", -3, 12, -1, 0.5),
         "steepness": slider("The others' steepness", 1, 8, 2, 0.5),
     }
-    return Explorer(stage, controls, "Three straight score lines over petal length, beside three probability curves.")
+    tries = [{"height": 7.0, "steepness": 6.0}]
+    return Explorer(
+        stage, controls, "Three straight score lines over petal length, beside three probability curves.", tries
+    )
 
 
 def watch_training(
@@ -136,7 +142,8 @@ def watch_training(
         return fig, draw
 
     controls = {"snapshot": steps("Snapshot", len(EPOCHS) - 1), "lr": choice("Learning rate η", [0.1, 1.0, 30.0], 1.0)}
-    return Explorer(stage, controls, "The irises on three coloured regions, beside the cost at each epoch.")
+    tries = [{"snapshot": n, "lr": lr} for lr in (0.1, 30.0) for n in (5, len(EPOCHS) - 1)]
+    return Explorer(stage, controls, "The irises on three coloured regions, beside the cost at each epoch.", tries)
 
 
 def regions_against_c(softmax: Callable[..., Any], predict_softmax: Callable[..., Any]) -> Explorer:
@@ -178,7 +185,10 @@ def regions_against_c(softmax: Callable[..., Any], predict_softmax: Callable[...
         "length": slider("Star's length (cm)", 1, 7, 5, 0.1),
         "width": slider("Star's width (cm)", 0.1, 2.9, 2, 0.1),
     }
-    return Explorer(stage, controls, "Three class regions with straight borders, beside one flower's probabilities.")
+    tries = [{"C": 0.1}, {"length": 7.0, "width": 2.9}]
+    return Explorer(
+        stage, controls, "Three class regions with straight borders, beside one flower's probabilities.", tries
+    )
 
 
 def _petals(ax: Any, iris: pd.DataFrame) -> None:

@@ -35,6 +35,10 @@ def main() -> None:
     if not marker.is_file() or marker.read_text(encoding="ascii") != digest:
         install(python, wheel, "[lab]")
         marker.write_text(digest, encoding="ascii")
+    # With the kit loaded from the start, an explorer that is run first in a new kernel can say how to resume.
+    startup = folder / "etc" / "ipython" / "startup" / "reglab_kit.py"
+    startup.parent.mkdir(parents=True, exist_ok=True)
+    startup.write_text('__import__("reglab")\n', encoding="ascii")
     # Jupyter would otherwise prefer a kernel that the student installed for something else.
     settings = {"JUPYTER_PREFER_ENV_PATH": "1", "PATH": f"{python.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
     command = [str(python), "-m", "jupyterlab", *for_lab]
