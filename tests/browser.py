@@ -113,7 +113,7 @@ class Lab:
 
     def move_a_control(self, explorer, kind=".noUi-base"):
         """Drag a slider towards its farther end, or change a menu or a box, and wait for a new picture."""
-        picture, track = explorer.locator("img"), explorer.locator(".noUi-base").first
+        picture, track = explorer.locator("img").first, explorer.locator(".noUi-base").first
         before = picture.get_attribute("src")
         if kind == ".noUi-base":
             handle = track.locator(".noUi-handle")

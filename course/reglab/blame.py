@@ -1,5 +1,6 @@
 """Which of a student's answers is behind a picture or a cell that went wrong. One that passes is never blamed."""
 
+import ast
 import contextlib
 import functools
 import inspect
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from IPython import get_ipython
 
-from reglab.cell_code import analyse
+from reglab.cell_code import Code, analyse, parse
 from reglab.checking.cards import Card
 from reglab.checking.names import globals_of, names_read
 from reglab.checking.trial import notebook_frames
@@ -123,16 +124,16 @@ class Suspects:
         return Card("idle", waiting)
 
     def _sources(self, names: Iterable[str]) -> list[str]:
-        """These names, and those from which earlier cells made their values."""
+        """These names, and those from which earlier statements made their values."""
         found = list(dict.fromkeys(names))
         open_ = set(found)
-        for cell in map(analyse, reversed(self.history[:-1])):
-            changed = {name for name in cell.changes if not inspect.ismodule(self.namespace.get(name))}
-            made = (cell.binds | changed) & open_
-            open_ -= cell.binds
-            if any(not (name in cell.defines and self._checks(name)) for name in made):
-                open_ |= cell.reads - cell.binds
-                found += sorted(cell.reads - set(found))
+        for statement in reversed([each for source in self.history[:-1] for each in _statements(source)]):
+            changed = {name for name in statement.changes if not inspect.ismodule(self.namespace.get(name))}
+            made = (statement.binds | changed) & open_
+            open_ -= statement.binds
+            if any(not (name in statement.defines and self._checks(name)) for name in made):
+                open_ |= statement.reads
+                found += sorted(statement.reads - set(found))
         return found
 
     @functools.cached_property
@@ -161,6 +162,14 @@ class Suspects:
 
 def running_cell(namespace: dict[str, Any]) -> str:
     return (namespace.get("_ih") or [""])[-1]
+
+
+@functools.lru_cache(maxsize=512)
+def _statements(source: str) -> list[Code]:
+    """A cell's statements, with those of a `with` block taken one by one."""
+    body = parse(source)[1].body if analyse(source).parses else []
+    flat = [inner for outer in body for inner in (outer.body if isinstance(outer, ast.With) else [outer])]
+    return [analyse(ast.unparse(statement)) for statement in flat]
 
 
 def _needs(names: list[str]) -> Card:

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from course_material import ASSIGNMENTS, beside, exercises_of, source_of
 from reglab.explorer import Explorer, named_by, quiet
-from reglab.plotting import Picture
+from reglab.plotting import Picture, cut_off
 from reglab_grader.authoring import sync
 from reglab_grader.authoring.walkthrough import explorers, walk
 from reglab_grader.cells import EXPLORER_TAG, role, tags
@@ -58,18 +58,29 @@ def test_figures_are_labelled_and_explorers_run_at_both_ends_of_each_control(ass
             check_explorer(shown, cell.source)
 
 
+def _within(control, value):
+    return control.ends[0] <= value <= control.ends[-1] if control.stops else value in control.ends
+
+
 def check_explorer(explorer, where):
     opening = explorer.frame()
     assert opening.problem is None and opening.caption and explorer.alt, (where, opening.problem)
     values = {name: control.value for name, control in explorer.controls.items()}
     with quiet():
         fig = explorer._backdrop(**named_by(explorer.stage, values)).fig
-    assert not unlabelled(fig), where
+    assert not unlabelled(fig) and not cut_off(fig), where
     limits = [(ax.get_xlim(), ax.get_ylim()) for ax in fig.axes]
     for name, control in explorer.controls.items():
         frames = [explorer.frame(**{name: end}) for end in control.ends]
         assert [frame.problem for frame in frames if frame.problem] == [], (where, name)
         assert len({frame.image for frame in [opening, *frames]}) > 1, f"{name} changes nothing in {where}"
+        if control.stops and isinstance(control.value, int):
+            # A slider's last notch still does something, unless the caption says that the run had ended by then.
+            top = explorer.values(**{name: control.stops[-1]})[name]
+            before = explorer.frame(**{name: max(stop for stop in control.stops if stop < top)})
+            assert before != frames[-1] or "ended the walk" in before.caption, f"{name} ends idly in {where}"
+    for tried in explorer.tries:
+        assert all(_within(explorer.controls[name], value) for name, value in tried.items()), (where, tried)
     for end in (0, -1):
         corner = explorer.frame(**{name: control.ends[end] for name, control in explorer.controls.items()})
         assert corner.problem is None, where

@@ -32,8 +32,9 @@ from reglab.plotting import Picture
 from reglab.rehearsal import Rehearsal
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.authoring.walkthrough import explorers, run_cell
-from reglab_grader.cells import grade_id, read_source, role, tags
+from reglab_grader.cells import EXPLORER_TAG, grade_id, read_source, role, tags
 from reglab_grader.questions.answers import as_answer
+from student_session import RECORDED, Session, named
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -51,17 +52,19 @@ def test_the_committed_release_is_fresh(whole_course, assignment):
 
 
 @each_assignment
-def test_a_blank_notebook_runs_with_no_traceback(assignment, monkeypatch):
-    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)  # only the words matter here
-    namespace, said = {"__name__": "__main__", "_ih": []}, ""
+def test_a_blank_notebook_runs_with_no_traceback_and_a_picture_for_every_explorer(assignment, monkeypatch):
+    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)  # only the recordings are looked for here
+    monkeypatch.setattr(Card, "__repr__", Card._repr_html_)
+    targets = {exercise.target for exercise in exercises_of(assignment).values()}
+    session, said = Session(), ""
     with contextlib.chdir(SHIPPED.released(assignment).parent), warnings.catch_warnings(action="error"):
         for cell in read_source(SHIPPED.released(assignment)).cells:
             if cell.cell_type == "code" and "nbval-skip" not in tags(cell):
-                namespace["_ih"].append(cell.source)
-                with mock.patch.object(Card, "__repr__", Card._repr_html_), capture_output() as output:
-                    print(repr(run_cell(cell.source, namespace)))
-                said += output.stdout + str([shown.data for shown in output.outputs])
-                assert output.stderr == "", cell.source
+                said += (shown := session.run(cell.source))
+                if EXPLORER_TAG in tags(cell):
+                    given = targets & set(re.findall(r"\w+", cell.source))
+                    assert "data:image/png" in shown and (RECORDED in shown) == bool(given), cell.source
+                    assert not given or named(shown) == given, cell.source
     assert "not attempted" in said and "reglab-bad" not in said and "notebook itself" not in said
 
 

@@ -86,7 +86,8 @@ def private_texts(secret):
 def test_nothing_private_is_in_the_bundle_the_release_or_the_preview(whole_course):
     files = dict(unzipped((whole_course / "bundle.zip").read_bytes()))
     for folder in (whole_course / "release", ROOT / "release", ROOT / "preview"):
-        files |= {str(path): path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".png"}
+        files |= {str(path): path.read_bytes() for path in folder.rglob("*.*")}
+    files = {name: data for name, data in files.items() if not name.endswith((".png", ".webp"))}
     assert sum(name.endswith(".ipynb") for name in files) == 3 * len(ASSIGNMENTS)
     assert sum(name.endswith(".html") for name in files) == len(ASSIGNMENTS) + 1
     public = squeezed("".join(readable(name, data) for name, data in files.items()))

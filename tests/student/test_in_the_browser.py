@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from browser import jupyterlab
 from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, blank, code_cell, put, reglab, run
-from course_material import ASSIGNMENTS, source_of
+from course_material import ASSIGNMENTS, SHIPPED, source_of
 from installed import lend, needs_of
 from reglab.cell_code import analyse
 from reglab_grader.cells import EXPLORER_TAG, role, tags
@@ -68,7 +68,8 @@ def test_a_wrong_answer_a_hint_a_right_answer_a_slider_and_a_grade(lab, unpacked
     explorer = lab.cell("lesson.fit_by_hand")
     explorer.locator(".cm-content").click()
     lab.command("notebook:run-cell")
-    expect(explorer.locator("img")).to_be_visible()
+    expect(explorer.locator(".noUi-base").first).to_be_visible()
+    expect(explorer).not_to_contain_text("recorded picture")
     lab.move_a_control(explorer)
     lab.command("docmanager:save")
     lab.cell("check_saved").locator(".cm-content").click()
@@ -78,6 +79,42 @@ def test_a_wrong_answer_a_hint_a_right_answer_a_slider_and_a_grade(lab, unpacked
     record = json.loads(reglab(whole_course, "score", unpacked / "work" / FIRST / NOTEBOOK, "--format", "json"))
     assert (record["score"], record["notes"]) == (4, [])
     assert [name for name, exercise in record["exercises"].items() if exercise["points"]] == ["predict", "mse"]
+
+
+def shows_pictures(lab, selector, count):
+    drawn = f"[...document.querySelectorAll('{selector} img')].filter(i => i.naturalWidth > 300 && i.offsetParent)"
+    lab.page.wait_for_function(f"{drawn}.length === {count}", timeout=90_000)
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS if os.environ.get("REGLAB_TEST_BLANK") else ["04-gradients"])
+def test_a_blank_notebook_has_every_picture_when_run_and_when_reopened(lab, assignment):
+    path = f"{assignment}/{SHIPPED.source(assignment).name}"
+    calls = [cell.source for cell in source_of(assignment).cells if EXPLORER_TAG in tags(cell)]
+    lab.open(path)
+    lab.cell("check_saved").locator(".cm-content").click()
+    lab.command("notebook:run-all-above")
+    shows_pictures(lab, ".reglab-explorer", len(calls))
+    shows_pictures(lab, ".reglab-still", 0)
+    assert lab.page.locator(".reglab-bad, [data-mime-type*=stderr], [data-mime-type*=error]").all_inner_texts() == []
+    for recorded in lab.page.locator(".reglab-recorded").all()[:1]:
+        expect(recorded).to_contain_text("the course's own recorded picture")
+        lab.move_a_control(recorded, "select")
+    lab.page.wait_for_function("jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'idle'")
+    lab.command("docmanager:save")
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    shows_pictures(lab, ".reglab-still", len(calls))
+
+    lab.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+    lab.open(path)
+    shows_pictures(lab, ".reglab-still", len(calls))
+    expect(lab.page.locator(".reglab-still").first).to_contain_text("To resume")
+    assert not re.search("model not found|Loading widget", lab.page.locator(".jp-Notebook").inner_text())
+    last = lab.cell(calls[-1])
+    last.locator(".cm-content").click()
+    lab.command("notebook:run-cell")
+    expect(last).to_contain_text("lesson is not defined yet. To resume")
+    expect(last.locator("img").first).to_be_visible()
+    lab.close()
 
 
 def test_every_explorer_renders_and_each_kind_of_control_moves(lab, unpacked):

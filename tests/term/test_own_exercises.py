@@ -100,7 +100,7 @@ def checked(folder, answer, name):
 
 
 def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_a_replacement_that_is_deleted_leaves_nothing(course):
