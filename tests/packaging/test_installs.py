@@ -38,7 +38,7 @@ def installed(package, venv):
     run(venv.parent, sys.executable, "-m", "uv", "pip", "install", "--python", venv, "--no-deps", package)
     site = next(venv.glob("lib/*/site-packages"))
     files = [*site.glob("reglab*/**/*.*"), *site.glob("*.dist-info/entry_points.txt"), *site.glob("*/METADATA")]
-    return {path.relative_to(site): path.read_bytes() for path in files if path.suffix != ".pyc"}
+    return {path.relative_to(site): path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"}
 
 
 def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path):
@@ -58,6 +58,7 @@ def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_
     run(tmp_path, venv / "bin" / "reglab", "init", "all")
     assert sorted(os.listdir(tmp_path / "all" / "source")) == ASSIGNMENTS
     assert (tmp_path / "all" / "source" / FIRST / "reglab_files" / "checks" / "mse.json").is_file()
+    assert (tmp_path / "all" / "source" / FIRST / ".pictures" / "index.json").is_file()
     assert (tmp_path / "all" / ".github" / "workflows" / "course.yml").is_file()
     peek = f"print('read', open({str(next(venv.rglob('reglab_solutions/predictions.py')))!r}).read()[:0], 'it')"
     put(tmp_path / "reglab-demo" / "submitted" / "peek" / FIRST / "a.ipynb", with_cell(blank(), peek))
