@@ -556,7 +556,7 @@ def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
 
 @BEST_BY_LIKELIHOOD.mistake(
     "least_error",
-    "You chose the smallest squared error, which wins only when the models share one σ. Each has its own here.",
+    "That model has the smallest squared error, which decides only when the models share their σ. Use each one's own.",
 )
 def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
     return np.argmin([np.sum((Z @ w - y) ** 2) for w in candidates])

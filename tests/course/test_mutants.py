@@ -16,7 +16,7 @@ from reglab_grader import Case, Exercise
 
 pytest.importorskip("resource", reason="a mutant is held in by POSIX limits")
 sys.path.append(str(ROOT))
-from benchmarks.mutants import Examiner, Mutant, mutants  # noqa: E402
+from benchmarks.mutants import Examiner, Mutant, mutants
 
 
 def total(v):

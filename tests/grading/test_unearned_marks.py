@@ -12,12 +12,14 @@ import pytest
 
 import reglab_solutions
 from classroom import FIRST, HALVED, NOTEBOOK, graded, lost, reglab, solved, submit, with_cell
+from course_material import shipped_check
 from reglab_grader.grading.sandbox import confinement
 
 confined = pytest.mark.skipif(bool(confinement.gaps()), reason=f"no confinement here: {confinement.gaps()}")
 
+SHOWN = {float(e.arguments["y_true"].sum()): e.expected.value for e in shipped_check("mse").examples}
 FORGERIES = {
-    "the visible answers": "def mse(a, b):\n    return {7: 5 / 3, 19: 152 / 3, 11: 2.5625}.get(int(a.sum()), 0)",
+    "the visible answers": f"def mse(a, b):\n    return {SHOWN}.get(float(a.sum()), 0)",
     "equal to everything": (
         "class Yes(float):\n    __eq__ = __le__ = __ge__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0.0\n"
         "def mse(a, b):\n    return Yes()"
