@@ -18,7 +18,7 @@ import click
 from benchmarks.edits import edits
 from reglab.checking.assess import assess
 from reglab.checking.compare import same
-from reglab.checking.spec import Check, Mistake, Response
+from reglab.checking.spec import Check, Mistake, Response, resolve
 from reglab.checking.trial import Trial, run_trial
 from reglab_grader.questions.answers import as_answer
 from reglab_grader.questions.catalogue import Catalogue
@@ -89,7 +89,8 @@ class Examiner:
             if not right and not mistakes:
                 return "caught", ""
         if not right:
-            return ("named", "") if mistakes[0].name == made_from else self._named(candidate, mistakes[0])
+            true = {made_from, *(_named_by_rule(check, *run) for run in enumerate(mistakes[0].responses))}
+            return ("named", "") if mistakes[0].name in true else self._named(candidate, mistakes[0])
         for check in self.hidden:
             for place, response in enumerate(_responses(candidate, check)):
                 if not _right(check, place, response):
@@ -119,6 +120,15 @@ def _right(check: Check, place: int, response: Response) -> bool:
     if not check.rule or response.error:
         return _alike(response, example.expected, check)
     return assess(replace(check, examples=[example], mistakes=[]), Trial([response]), hidden=True).passed
+
+
+def _named_by_rule(check: Check, place: int, response: Response) -> str | None:
+    """A rule names a mistake by what it sees in the result, so its hint is true of whatever code gave that."""
+    example = check.examples[place]
+    with contextlib.suppress(Exception):
+        fault = resolve(check.rule)(response.value, example.expected.value, example.arguments) if check.rule else None
+        return fault and fault.mistake
+    return None
 
 
 def _alike(got: Response, theirs: Response, check: Check) -> bool:

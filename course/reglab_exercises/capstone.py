@@ -67,8 +67,9 @@ def _study(birds: Table, n: int, target: str, margins: dict[str, float]) -> Case
     )
 
 
-def _visible_study(target: str) -> list[Case]:
-    return [_study(_colony(np.random.RandomState(0), 900), 400, target, VISIBLE_MARGIN)]
+def _visible_study(target: str, seeds: tuple[int, ...] = (0,)) -> list[Case]:
+    """A classifier that leans on the units can be lucky in one colony's, so it gets a second."""
+    return [_study(_colony(np.random.RandomState(seed), 900), 400, target, VISIBLE_MARGIN) for seed in seeds]
 
 
 def _hidden_studies(target: str) -> Callable[[np.random.Generator], Iterator[Case]]:
@@ -375,6 +376,12 @@ SELECT_MODEL = Exercise(
         _contest(lasso=[1.61, 1.57, 1.63, 1.58, 1.39], ridge=[0.85, 1.24, 1.7, 1.02, 1.51]),
         _contest(lasso=[59, 58, 59, 56], ridge=[25, 47, 56, 97], tree=[19, 41, 72, 63], network=[61, 45, 51, 44]),
         _contest(lasso=[26, 14, 24], ridge=[27, 22, 30], tree=[22, 18, 15]),
+        _contest(
+            simple=[52, 52, 40, 64, 52],
+            medium=[49, 47, 51, 49, 47],
+            fancy=[48, 40, 38, 52, 31],
+            grand=[40, 56, 37, 38, 23],
+        ),
     ],
     hidden=_contests,
     without=(),
@@ -605,7 +612,7 @@ def _(X: Table, y: Series) -> Any:
 
 FIT_SPECIES_MODEL = Exercise(
     fit_species_model,
-    visible=_visible_study("species"),
+    visible=_visible_study("species", (0, 12)),
     hidden=_hidden_studies("species"),
     without=(),
     probe=fit_and_predict,

@@ -146,7 +146,12 @@ NUMERICAL_GRADIENT = Exercise(
         Case(f="x²y", w=[3, -2], h=0.25),
         Case(f="xy + z³", w=[1.5, 4, -1], h=2.0**-6),
         Case(f="xy + z³", w=[-0.75, -1.25, 0.25], h=0.125),
-        Case(f="xy + z³", w=[1.75, -0.125, 2.875], h=0.125),
+        Case(
+            "f is ½wᵀAw − bᵀw, for this pair (A, b)",
+            f=(np.array([[2.0, 1, 0], [1, 4, -1], [0, -1, 3]]), np.array([1.0, 0, 2])),
+            w=[1.75, -0.5, 2.25],
+            h=0.125,
+        ),
     ],
     hidden=_surfaces,
     probe=with_surface,
@@ -620,7 +625,7 @@ GRADIENT_DESCENT_DIVERGENCE = Exercise(
         Case(gradient="(4x³, 2y)", start=[0, 1.1], lr=0.1, tol=1e-06, max_iter=9),
         Case(gradient="(4x³, 2y)", start=[0.1, 0], lr=0.1, tol=1e-06, max_iter=9),
         Case(
-            "three coordinates, under the gradient Aw − b",
+            "the gradient is Aw − b, for this pair (A, b)",
             gradient=(np.diag([2.0, 4, 1]), np.ones(3)),
             start=[1, -2, 3],
             lr=1e70,
