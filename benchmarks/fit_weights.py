@@ -14,9 +14,9 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
 from benchmarks.written_answers import Written, checks_of, notebook_with, written
-from reglab.checking.spec import load_check
+from reglab.checking.spec import check_on, load_check
 from reglab.checking.trial import hushed
-from reglab.checking.visible import check_on, examine
+from reglab.checking.visible import examine
 from reglab.locating.answer import answer_of
 from reglab.locating.clues import Clues
 from reglab.locating.evidence import Evidence, gather

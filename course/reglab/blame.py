@@ -15,8 +15,9 @@ from IPython import get_ipython
 from reglab.cell_code import Code, analyse, parse
 from reglab.checking.cards import Card
 from reglab.checking.names import globals_of, names_read
+from reglab.checking.spec import check_on
 from reglab.checking.trial import notebook_frames
-from reglab.checking.visible import check_on, examine
+from reglab.checking.visible import examine
 
 _NOTEBOOKS_FAULT = "the fault is in the notebook itself. Tell your instructor."
 RESUME = "click this cell, choose Run > Run All Above Selected Cell, then run this cell"

@@ -14,6 +14,7 @@ import numpy as np
 
 from reglab import lessons
 from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
+from reglab.checking.callees import with_usual_forms
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import load_check
 from reglab.checking.trial import failure, run_trial
@@ -61,7 +62,12 @@ class _Server:
         check, self.unknown = load_check(name), False
         if check.target not in self.shell.user_ns:
             return asdict(NOT_ATTEMPTED)
-        finding = assess(check, run_trial(self.shell.user_ns[check.target], check.request()))
+
+        def attempt() -> Finding:
+            return assess(check, run_trial(self.shell.user_ns[check.target], check.request()))
+
+        if not (finding := attempt()).passed:
+            finding = with_usual_forms(check, self.shell.user_ns, attempt) or finding
         return asdict(Finding("undecided") if self.unknown else finding)
 
     def _stand_in(self, name: str, parameters: list[str]) -> Callable[..., Any]:

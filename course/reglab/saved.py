@@ -13,8 +13,8 @@ from IPython.display import display
 
 from reglab.cell_code import analyse, is_as_released
 from reglab.checking.cards import Card, progress_card
-from reglab.checking.spec import load_check
-from reglab.checking.visible import check_on, examine
+from reglab.checking.spec import check_on, load_check
+from reglab.checking.visible import examine
 from reglab.counting.versions import Asked, Cell
 from reglab.rehearsal import Rehearsal
 

@@ -46,7 +46,7 @@ def advice(name, body):
         ("predict", "return np.append(Z @ w, 0)", "Its length is 4 and should be 3"),
         ("predict", "return w @ Z", "Two shapes do not fit"),
         ("predict", "raise ValueError('no')", "traceback"),
-        ("mae", "return np.absolut(a)", "traceback"),
+        ("mae", "return np.absolut(a)", "nothing called `absolut`"),
     ],
 )
 def test_an_unlisted_mistake_gets_a_general_diagnosis(name, body, words):

@@ -338,6 +338,20 @@ def test_a_raise_alone_is_no_attempt():
     assert finding('def mse(a, b):\n    """Words."""\n    raise NotImplementedError()').outcome == "not_attempted"
 
 
+UNBOUNDED = """def fit_batch_gd(Z, y, w, lr, tol, max_iter):
+    steps = 0
+    while True:
+        steps += 1
+        {}
+        if np.linalg.norm(w - old) < tol:
+            return w, steps"""
+
+
+def test_a_loop_that_ignores_its_limit_is_marked_and_the_argument_named():
+    found = finding(UNBOUNDED.format("old, w = w, gradient_step(Z, y, w, lr)"))
+    assert found.place.startswith("Line 3, `while True`") and "never uses `max_iter`" in found.advice
+
+
 @pytest.mark.parametrize(
     "step",
     [
@@ -347,8 +361,8 @@ def test_a_raise_alone_is_no_attempt():
 )
 def test_a_check_that_would_not_end_stops_itself(step, monkeypatch):
     monkeypatch.setattr(visible, "time_limit", lambda: 1)
-    code = "def fit_batch_gd(Z, y, w, lr, tol, max_iter):\n    steps = 0\n    while True:\n        steps += 1\n"
-    found = finding(f"{code}        {step}\n        if np.linalg.norm(w - old) < tol:\n            return w, steps")
+    with notebook_with(HOME["fit_batch_gd"], UNBOUNDED.format(step)) as namespace:
+        found = examine("fit_batch_gd_divergence", namespace, locating=True)
     assert found.outcome == "timeout" and "going round the loop at line 3 of `fit_batch_gd`" in found.happened
     assert repr(finding_card("fit_batch_gd", found)).startswith("fit_batch_gd: did not end.")
 
@@ -442,3 +456,21 @@ def test_two_versions_of_one_complaint_are_the_same_but_other_shapes_are_not():
     assert same_complaint("TypeError", old, new)
     one, other = (f"operands could not be broadcast together with shapes (3,) ({n},)" for n in (2, 4))
     assert not same_complaint("ValueError", one, other)
+
+
+@pytest.mark.parametrize(("sign", "passes"), [("-", True), ("+", False)])
+def test_a_table_from_an_earlier_answer_does_not_fail_a_later_check(sign, passes):
+    code = f"""
+import pandas as pd
+def softmax(S):
+    powers = np.exp(S - S.max(axis=1, keepdims=True))
+    return pd.DataFrame(powers / powers.sum(axis=1, keepdims=True))
+def softmax_gradient(Z, Y, W, alpha):
+    gradient = sum(np.outer(z, p {sign} y) for z, p, y in zip(Z, softmax(Z @ W), Y)) / len(Z)
+    gradient[1:] += alpha * W[1:]
+    return gradient
+"""
+    with notebook_with(HOME["softmax"], code) as namespace:
+        own, found = namespace["softmax"], examine("softmax_gradient", namespace)
+        assert namespace["softmax"] is own
+    assert (found.passed, "the form of your `softmax`'s result" in found.advice) == (passes, passes)

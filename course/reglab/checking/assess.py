@@ -144,6 +144,8 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
     reads = ""
     if trial.reads:
         reads = f"It reads `{trial.reads[0]}`, which is a variable of the notebook and not one of its arguments."
+    elif len(trial.unused) == 1:  # with more, it is barely begun
+        reads = f"It never uses `{trial.unused[0]}`."
     if response.error == "NotImplementedError":
         return "A `raise NotImplementedError()` line is still in the way. Delete it."
     if response.error:

@@ -145,7 +145,7 @@ def _patterns(got: np.ndarray, expected: np.ndarray, count: int, tolerance: Tole
         lambda a, b, _: same(a, b, Tolerance(5e-3, 1e-6)),
     )
     yield (
-        "The result is negative, which it cannot be here. Look for what should have made each term positive.",
+        "The result is negative, which it cannot be here.",
         lambda a, b, _: count > 2 and bool((b >= 0).all() and (a < 0).any()) and expected.ndim == 0,
     )
 

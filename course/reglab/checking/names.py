@@ -3,6 +3,7 @@
 import dis
 import inspect
 import random
+import re
 import types
 from functools import lru_cache
 from typing import Any
@@ -33,6 +34,23 @@ def data_read(candidate: Any) -> list[str]:
     """The notebook variables that `candidate` reads, leaving out constants named in capitals."""
     read = names_read(candidate).items()
     return [name for name, value in read if isinstance(value, _DATA) and not (name.isupper() and name[1:])]
+
+
+def arguments_unused(candidate: Any) -> list[str]:
+    return list(_unused(candidate.__code__)) if inspect.isfunction(candidate) else []
+
+
+@lru_cache(maxsize=256)
+def _unused(code: types.CodeType) -> tuple[str, ...]:
+    loads = [
+        step.argval
+        for step in dis.get_instructions(code)
+        if re.match("LOAD_(FAST|DEREF|CLOSURE)|.*_LOAD_FAST", step.opname)
+    ]
+    read = {name for value in loads for name in (value if isinstance(value, tuple) else [value])}
+    return tuple(
+        name for name in code.co_varnames[: code.co_argcount] if name not in read and "locals" not in code.co_names
+    )
 
 
 def _functions(value: Any) -> list[types.FunctionType]:

@@ -1,5 +1,6 @@
 """A piece of a student's cell, put into a finding: quoted, marked in its listing, and with the kind of fault."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -35,6 +36,7 @@ KINDS = {
     "update": f"{_MENDS} What should become of the variable's old value?",
     "lost": f"{_MENDS} What becomes of this line's result?",
     "in place": f"{_MENDS} What does this call give back?",
+    "bound": f"{_MENDS} What else should end this loop?",
     "exit": f"{_MENDS} Look at how, and when, the code leaves here.",
     "advance": f"{_MENDS} Something that the next round needs is never brought up to date.",
     "nesting": "Moving this makes every example pass. How often does it run, and how often should it?",
@@ -94,10 +96,14 @@ def placed(finding: F, spot: Spot | None) -> F:
     words = KINDS[kind] + f" The last one that matches is on line {right_until}." * bool(right_until)
     # General advice is a guess at the cause from the result alone. An edit that mends the code knows better.
     guess = finding.outcome == "wrong" and kind not in _SAY_LITTLE
+    facts = "".join(re.findall(r"It (?:reads|never uses) `.*", advice))
     quoted = quoted if len(quoted) < _LONGEST else f"{quoted[:_LONGEST]} …"
     place = f"Line {first}, `{quoted}`: {words[0].lower()}{words[1:]}"
     return replace(
-        finding, place=place, advice="" if guess else advice, listing=_listing(cell, first, last, before, piece, after)
+        finding,
+        place=place,
+        advice=facts if guess else advice,
+        listing=_listing(cell, first, last, before, piece, after),
     )
 
 

@@ -128,6 +128,14 @@ def load_check(name: str) -> Check:
     return parse_check(path.read_text(encoding="utf-8"))
 
 
+def check_on(name: str) -> Check | None:
+    """The check of the answer called `name`, if that is an answer."""
+    try:
+        return load_check(name)
+    except LookupError:
+        return None
+
+
 @lru_cache(maxsize=64)
 def resolve(function: str) -> Callable[..., Any]:
     """A probe or a rule, from the kit's `module:name` or from code whose last line gives the function."""

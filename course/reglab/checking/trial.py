@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checking.names import data_read
+from reglab.checking.names import arguments_unused, data_read
 from reglab.checking.plain import decode, encode
 from reglab.checking.source import around, is_docstring, line_as_typed
 from reglab.checking.spec import Response, resolve
@@ -26,11 +26,12 @@ LEFT_IN = "the line that stood in for the answer is still there"
 
 @dataclass(frozen=True)
 class Trial:
-    """A response for each case, any forbidden library that was used, and the notebook data that was read."""
+    """A response for each case, a forbidden library that was used, notebook data read, and arguments not read."""
 
     responses: list[Response]
     used: str | None = None
     reads: list[str] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
 
 
 class Printed(io.StringIO):
@@ -58,7 +59,7 @@ def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None =
             # Watching every call is slow, and one case shows which libraries an answer leans on.
             with _watching(request["without"] if index == 0 else [], used):
                 responses.append(respond(probe, candidate, case))
-    return Trial(responses, used[0] if used else None, data_read(candidate))
+    return Trial(responses, used[0] if used else None, data_read(candidate), arguments_unused(candidate))
 
 
 @contextlib.contextmanager

@@ -9,12 +9,12 @@ from typing import Any
 from IPython.display import display
 
 from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
+from reglab.checking.callees import callees, with_usual_forms
 from reglab.checking.cards import Card, finding_card, progress_card
 from reglab.checking.endless import Stopped, stopped, stopping
-from reglab.checking.names import names_read
 from reglab.checking.places import placed
 from reglab.checking.source import as_typed
-from reglab.checking.spec import Check, load_check
+from reglab.checking.spec import Check, check_on, load_check
 from reglab.checking.timing import time_limit, timed
 from reglab.checking.trial import Printed, run_trial
 from reglab.checking.untouched import untouched
@@ -54,9 +54,16 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
     if spec.target not in namespace:
         return replace(NOT_ATTEMPTED, advice=f"`{spec.target}` is not defined yet. Run the cell that defines it.")
     finding = _finding(spec, namespace, printed)
-    if not finding.passed and (earlier := _failing_callee(spec, namespace)):
-        advice = f"It calls `{earlier}`, which does not pass its own check yet. Mend that first."
-        return replace(finding, advice=advice, misconception=None)
+    if finding.passed:
+        return finding
+    for other in callees(spec, namespace):
+        if not _finding(other, namespace).passed:
+            advice = f"It calls `{other.name}`, which does not pass its own check yet. Mend that first."
+            return replace(finding, advice=advice, misconception=None, named=False)
+    if finding.outcome != "timeout" and (
+        passed := with_usual_forms(spec, namespace, lambda: _finding(spec, namespace))
+    ):
+        return passed
     if locating and finding.wants_a_place and (seconds := min(_SEARCH, _WHOLE - (time.perf_counter() - start))) > 0:
         return _located(finding, spec, namespace, seconds)
     return finding
@@ -82,19 +89,3 @@ def _finding(spec: Check, namespace: dict[str, Any], printed: Printed | None = N
         return stopped(error, time.perf_counter() - start)
     seconds = time.perf_counter() - start
     return timed(assess(spec, trial), seconds)
-
-
-def check_on(name: str) -> Check | None:
-    """The check of the answer called `name`, if that is an answer."""
-    try:
-        return load_check(name)
-    except LookupError:
-        return None
-
-
-def _failing_callee(spec: Check, namespace: dict[str, Any]) -> str | None:
-    for name, value in names_read(namespace[spec.target]).items():
-        other = check_on(name) if name != spec.target and callable(value) else None
-        if other and other.topic == spec.topic and other.target in namespace and not _finding(other, namespace).passed:
-            return name
-    return None

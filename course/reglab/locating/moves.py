@@ -1,9 +1,10 @@
 """Small changes to whole statements: how one assigns, where it stands, and whether it is there at all."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 
-from reglab.locating.edits import Edit, Editor
+from reglab.locating.edits import NUMBER, Edit, Editor
 from reglab.locating.program import INDENT, LOOPS, Program, Statement
 
 
@@ -20,6 +21,8 @@ def moves(editor: Editor, statement: Statement) -> Iterator[Edit]:
         run = siblings[place : place + count]
         if len(run) == count and (count == 1 or all(len(one.rows) == 1 for one in run)):
             yield from _moved(program, run, siblings)
+    if isinstance(statement.node, ast.While):
+        yield from _unbounded(editor, statement)
     if isinstance(statement.node, LOOPS):
         yield from _not_advanced(editor, statement)
     if isinstance(statement.node, ast.If) and statement.loops:
@@ -151,3 +154,15 @@ def _not_advanced(editor: Editor, loop: Statement) -> Iterator[Edit]:
         additions += [(s, f"{name} = {new}") for s in inside for new in sorted(s.binds) if s.parent is loop]
         for statement, text in additions:
             yield Edit(statement, statement.node, "advance", 2, {end: f"{program.lines[end]}\n{indent}{text}"})
+
+
+def _unbounded(editor: Editor, loop: Statement) -> Iterator[Edit]:
+    """A `while` that takes no notice of the argument that should limit it. At the limit, it leaves as it usually does."""
+    program = editor.program
+    inside = [statement for statement in program.statements if loop in statement.loops]
+    counters = sorted({name for s in inside for name in s.writes if editor.names.get(name) == NUMBER})
+    exits = [program.source(s.node) for s in inside if isinstance(s.node, ast.Return)]
+    indent = program.split(loop.node)[0] + INDENT
+    for count, bound, leave in itertools.product(counters, program.unread(loop), ["break", *exits]):
+        line = f"{program.lines[loop.row]}\n{indent}if {count} >= {bound}:\n{indent}{INDENT}{leave}"
+        yield Edit(loop, loop.node, "bound", 0, {loop.row: line})

@@ -104,6 +104,10 @@ class Program:
         functions = [outer.node for outer in statement.ancestors if isinstance(outer.node, ast.FunctionDef)]
         return [argument.arg for function in functions for argument in function.args.args]
 
+    def unread(self, statement: Statement) -> list[str]:
+        """The parameters of its function that nothing reads."""
+        return [name for name in self.parameters(statement) if not any(name in s.reads for s in self.statements)]
+
     def earlier(self, statement: Statement) -> list[Statement]:
         """The statements of its function that may have run before it."""
         until = statement.loops[-1].rows.stop if statement.loops else statement.row

@@ -65,7 +65,7 @@ class _Runner:
         except Exception:
             return {"responses": None}
         trial = run_trial(candidate, message["request"], Output(0))
-        return {"responses": list(map(vars, trial.responses)), "used": trial.used, "reads": trial.reads}
+        return vars(trial) | {"responses": list(map(vars, trial.responses))}
 
     def locate(self, message: Message) -> Message:
         with contextlib.suppress(Exception):

@@ -80,8 +80,8 @@ class Session:
             if reply["responses"] is None:
                 return None
             responses = [_response(raw) for raw, _ in zip(reply["responses"], check.examples, strict=True)]
-            reads = [name[:40] for name in reply["reads"][:5] if name.isidentifier()]
-            trial = Trial(responses, reply["used"] and str(reply["used"]), reads)
+            names = ([name[:40] for name in reply[key][:5] if name.isidentifier()] for key in ("reads", "unused"))
+            trial = Trial(responses, reply["used"] and str(reply["used"]), *names)
         except _MALFORMED:
             raise self._stop(StoppedError(_GARBLED, limit=False)) from None
         if any(response.error == "MemoryError" for response in responses):
