@@ -37,7 +37,7 @@ def with_usual_forms(spec: Check, namespace: dict[str, Any], attempt: Callable[[
 
         return call
 
-    plain = {other.target: usual(other) for other in callees(spec, namespace) if other.probe.endswith(":call")}
+    plain = {other.target: usual(other) for other in callees(spec, namespace) if not other.rule}
     if not plain:
         return None
     with untouched(namespace, namespace[spec.target]):

@@ -52,7 +52,7 @@ def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
             return f"The exercise asks for {len(first.expected)} things, returned together."
         return "That is not the kind of value that the exercise asks for." if expected is not None else None
     if got.shape != expected.shape:
-        return _shape(got, expected, first.sizes)
+        return _shape(got, expected, misses)
     if (~np.isfinite(got) & np.isfinite(expected)).any():
         return (
             "The result holds NaN or infinity. Look for a division by zero, the logarithm of zero, "
@@ -72,7 +72,13 @@ def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
     return None
 
 
-def _shape(got: np.ndarray, expected: np.ndarray, sizes: tuple[int, ...]) -> str:
+def _on_another_axis(miss: Miss) -> bool:
+    got, expected = numbers(miss.got), numbers(miss.expected)
+    return got is None or expected is None or got.size in miss.sizes and expected.size in miss.sizes
+
+
+def _shape(got: np.ndarray, expected: np.ndarray, misses: list[Miss]) -> str:
+    sizes = misses[0].sizes
     if got.ndim == 2 and got.shape[0] == got.shape[1] and got.shape[0] in sizes and expected.ndim < 2:
         return (
             "A square table appears when a column of shape (n, 1) meets a flat vector of shape (n,): "
@@ -84,7 +90,7 @@ def _shape(got: np.ndarray, expected: np.ndarray, sizes: tuple[int, ...]) -> str
         return "That is one number where several are wanted. A sum or mean with no `axis` collapses everything."
     if got.shape == expected.shape[::-1]:
         return "Rows and columns have changed places. Look at each `.T`, `axis` and stacking call."
-    if got.ndim == expected.ndim == 1 and got.size in sizes and expected.size in sizes:
+    if got.ndim == expected.ndim == 1 and all(_on_another_axis(miss) for miss in misses):
         return "That is one value for each entry of the wrong axis. `axis=0` runs down rows, `axis=1` across columns."
     if got.ndim > expected.ndim:
         return "Each row has several values where one is wanted. Is a sum missing, or is there a `*` for an `@`?"

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from IPython.display import display
@@ -60,9 +61,8 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
         if not _finding(other, namespace).passed:
             advice = f"It calls `{other.name}`, which does not pass its own check yet. Mend that first."
             return replace(finding, advice=advice, misconception=None, named=False)
-    if finding.outcome != "timeout" and (
-        passed := with_usual_forms(spec, namespace, lambda: _finding(spec, namespace))
-    ):
+    again = partial(_finding, spec, namespace)
+    if finding.outcome != "timeout" and (passed := with_usual_forms(spec, namespace, again)):
         return passed
     if locating and finding.wants_a_place and (seconds := min(_SEARCH, _WHOLE - (time.perf_counter() - start))) > 0:
         return _located(finding, spec, namespace, seconds)

@@ -84,7 +84,7 @@ class Values:
         found = []
         for child in ast.iter_child_nodes(node):
             found += [child] if child in self.known or child in self.strange else self.parts(child)
-        return found  # type: ignore[return-value]
+        return found
 
     def departures(self, statement: Statement) -> list[ast.expr]:
         """Strange values that are made from known ones, and that lead to nothing known within the statement."""

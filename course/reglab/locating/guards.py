@@ -115,7 +115,8 @@ def _limited(function: Any, work: Callable[..., Any]) -> Callable[..., Any]:
 def _size(value: Any) -> float:
     if isinstance(value, tuple | list):
         return math.prod(map(_size, value)) if len(value) < 5 else len(value)
-    return max(abs(value), 1) if isinstance(value, int | float | np.number) else getattr(value, "size", 1) or 1
+    size: Any = value if isinstance(value, int | float | np.number) else getattr(value, "size", 1)
+    return max(abs(size), 1)
 
 
 def _endless_unless_finite(*given: Any) -> float:
@@ -197,5 +198,5 @@ class _Operators(ast.NodeTransformer):
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.op, ast.Pow | ast.LShift):
-            return ast.Assign([node.target], self.visit_BinOp(ast.BinOp(node.target, node.op, node.value)), lineno=1)  # type: ignore[list-item,arg-type]
+            return ast.Assign([node.target], self.visit_BinOp(ast.BinOp(node.target, node.op, node.value)), lineno=1)  # type: ignore[arg-type]
         return node

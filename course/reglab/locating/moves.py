@@ -157,7 +157,7 @@ def _not_advanced(editor: Editor, loop: Statement) -> Iterator[Edit]:
 
 
 def _unbounded(editor: Editor, loop: Statement) -> Iterator[Edit]:
-    """A `while` that takes no notice of the argument that should limit it. At the limit, it leaves as it usually does."""
+    """A `while` that takes no notice of the argument that should limit it."""
     program = editor.program
     inside = [statement for statement in program.statements if loop in statement.loops]
     counters = sorted({name for s in inside for name in s.writes if editor.names.get(name) == NUMBER})

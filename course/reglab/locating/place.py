@@ -70,7 +70,7 @@ def _piece(clues: Clues, statement: Statement) -> tuple[ast.expr | ast.stmt, str
         if evidence.response == ENDLESS:
             return statement.node, "round"
         raising = [node for node in statement.expressions if position(node) == evidence.stopped]
-        return (raising or [statement.node])[-1], "raises"
+        return raising[-1] if raising else statement.node, "raises"
     if departures := evidence.values.lenient.departures(statement) or evidence.values.departures(statement):
         # Another route may well pass through a strange part, so the whole value is marked.
         return statement.value if statement.value and departures else statement.node, "strays"

@@ -80,7 +80,7 @@ class Search:
                 if self._is_spent():
                     return
                 lines, cost = first.lines | second.lines, first.cost + second.cost
-                if (success := self._try(replace(first, lines=lines))) and success.effect == "mends":
+                if (both := self._try(replace(first, lines=lines))) and both.effect == "mends":
                     yield from (Success(replace(half, lines=lines, cost=cost), "half") for half in (first, second))
 
     def _is_spent(self) -> bool:

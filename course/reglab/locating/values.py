@@ -3,7 +3,6 @@
 import ast
 import base64
 import inspect
-import numbers as abstract
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -18,6 +17,7 @@ from reglab.locating.program import Program
 
 TIMES = 6  # how many of an expression's evaluations are kept
 _LARGEST, _OPENED = 20_000, 40  # entries of a value that is kept, and of one whose entries are kept too
+_HUGE = 10**300
 _WEIGHTS = 1 + np.arange(_LARGEST) * 0.618034 % 1
 _WATCHED = (ast.Name, ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attribute, ast.Compare, ast.BoolOp)
 _WATCHED_TOO = (ast.IfExp, ast.ListComp, ast.List, ast.Tuple, ast.Dict, ast.DictComp)
@@ -52,8 +52,8 @@ def block(value: Any) -> np.ndarray | None:
         if any(part is None for part in parts):
             return None
         return np.array(parts) if len({np.shape(part) for part in parts}) < 2 else None  # type: ignore[arg-type]
-    if isinstance(value, abstract.Real | np.bool_):
-        return np.array(value if abs(value) < 1e300 else np.sign(value) * np.inf, float)  # type: ignore[operator,call-overload]
+    if isinstance(value, int | float | np.integer | np.floating | np.bool_):
+        return np.array(min(max(value, -_HUGE), _HUGE) if isinstance(value, int) else value, float)
     if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.size <= _LARGEST:
         array = np.asarray(value)
         return array.astype(float) if array.dtype.kind in "biuf" else None
