@@ -27,6 +27,10 @@ class Clues:
         found = dict(self._edits(statement))
         for name, value in (*self._values(statement), *self._form(statement), *self._symptom(statement)):
             found |= {name: value, f"{name}, unmended": value * (not self.mended)}
+        # The values of an answer that takes a road of its own say less.
+        for name in ("departs first", "departs far first", "first astray", "strange from known"):
+            found[f"{name}, on its own road"] = found[name] * (1 - self.values.agreement)
+            found[f"{name}, at the top"] = found[name] * (not self.program.sources[statement])
         return {name: float(value) for name, value in found.items() if value}
 
     def merit(self, success: Success) -> float:
@@ -64,11 +68,18 @@ class Clues:
                 yield from ((f"mended by {kind}", 1 / len(kinds)) for kind in kinds)
                 known = statement.value in self.values.known
                 yield "mended, though known", known
+                yield "mended at its start", not statement.reads - {"np"} and bool(statement.binds)
+                yield "mended, with a departure below", any(s.row > statement.row for s in self.departing[:1])
+                yield "mended, with a departure above", any(s.row < statement.row for s in self.departing_far[:1])
+                yield "mended dearly", min(cheapest, 4) > 2
+                yield "mended, though used often", known and len(self.values.uses(statement)) > 1
                 yield "mended, though cleared", statement in self.values.lenient.cleared and not known
                 rivals = {success.edit.statement for _, success in ranked} - {statement}
                 yield "mended, as is a source", bool(rivals & self.program.sources[statement])
                 yield "mended, as is a user", any(statement in self.program.sources[rival] for rival in rivals)
             if after := self.evidence.after.get(self.evidence.successes.index(best)):
+                yield f"{effect}: leaves a value unused", _unused(after) > _unused(self.values)
+                yield f"{effect}: puts a value to use", _unused(after) < _unused(self.values)
                 yield f"{effect}: agreement", after.agreement - self.values.agreement
                 yield f"{effect}: no strays", not after.strays
                 yield f"{effect}: strays", min(after.strays - min(a.strays for a in self.evidence.after.values()), 3)
@@ -126,6 +137,17 @@ class Clues:
         yield "departs far", bool(far)
         yield "departs far first", self.departing_far[:1] == [statement]
         yield "departs far alone", self.departing_far == [statement]
+        after = [s for s in self.departing_far if s is not statement and statement in self.program.behind({s})]
+        yield "departs, and leads to another", bool(departures and after)
+        yield (
+            "departs, but its user comes near",
+            bool(departures)
+            and any(statement in self.program.sources[s] and s.value in values.lenient.known for s in self.statements),
+        )
+        yield (
+            "second departure",
+            any(s in self.program.sources[statement] for s in self.departing[:1]) and value in values.lenient.strange,
+        )
         yield "nearly cleared", statement in values.lenient.cleared
         yield "reads far", any(node in values.lenient.strange for node in names)
         yield "feeds a far departure", any(statement in self.program.sources[s] for s in self.departing_far[:1])
@@ -202,3 +224,7 @@ class Clues:
 def _departing(values: Values) -> list[Statement]:
     turns = {s: [values.strange[node] for node in values.departures(s)] for s in values.program.statements}
     return sorted((s for s in turns if turns[s] and s not in values.cleared), key=lambda s: (min(turns[s]), s.row))
+
+
+def _unused(values: Values) -> int:
+    return sum(bool(s.binds) and not values.uses(s) for s in values.program.statements)

@@ -21,7 +21,7 @@ from reglab.locating.values import position
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # The chance that a statement must have before it is named. Less will do where an edit of it is seen to mend the answer.
-_SURE, _SURE_IF_MENDED = 0.6, 0.4
+_SURE, _SURE_IF_MENDED = 0.6, 0.5
 _SURE_OF_TWO = 0.85
 
 
