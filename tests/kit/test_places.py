@@ -4,7 +4,6 @@ import random
 import re
 import sys
 import textwrap
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -38,7 +37,7 @@ def finding(code):
 @pytest.fixture
 def unlisted(monkeypatch):
     """No mistake is listed, so that the general means are all that there is."""
-    monkeypatch.setattr(visible, "load_check", lambda name: replace(load_check(name), mistakes=[]))
+    monkeypatch.setattr(visible, "load_check", lambda name, **_: load_check(name, mistakes=False))
 
 
 PLACED = {

@@ -157,7 +157,11 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
         return "An operation such as `-=` or `a[0] = …` writes into the array that was passed in. Work on a copy."
     misses = [_miss(check, e, o) for e, o in failed if not o.error and not e.expected.error]
     general = None
-    if not check.rule or response.value is None:
+    if response.value is None:
+        general = (
+            "The function gave back nothing. Does every path through it end in `return`? Printing is not returning."
+        )
+    elif not check.rule:
         general = diagnose(misses, check.tolerance)
     if hidden:
         general = "Does it rely on the examples' sizes or values? It must work for any input that the exercise allows."

@@ -1,5 +1,6 @@
 """Whether a value is the expected one: shape before value, and never by broadcasting."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +48,8 @@ def same(got: Any, expected: Any, tolerance: Tolerance = DEFAULT) -> bool:
     """Compare two decoded values. Lists, arrays and pandas objects that hold the same numbers are the same."""
     if expected is None:
         return got is None
+    if type(got) is type(expected) is float and math.isfinite(expected):
+        return abs(got - expected) <= tolerance.atol + tolerance.rtol * abs(expected)
     if isinstance(expected, str):
         return isinstance(got, str) and got == expected
     if isinstance(expected, dict):
@@ -70,4 +73,7 @@ def _close(got: np.ndarray | None, wanted: np.ndarray, tolerance: Tolerance) -> 
     if got is None or got.shape != wanted.shape:
         return False
     with np.errstate(all="ignore"):
+        # The first test is much the quicker, and settles it for all but NaN and infinity.
+        if (np.abs(got - wanted) - tolerance.rtol * np.abs(wanted) <= tolerance.atol).all():
+            return True
         return bool(np.isclose(got, wanted, tolerance.rtol, tolerance.atol, equal_nan=True).all())

@@ -42,7 +42,7 @@ def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
     """Advice that fits every miss, or None if they follow no pattern."""
     first = misses[0]
     if first.got is None:
-        return "The function gave back nothing. Does every path through it end in `return`? Printing is not returning."
+        return None
     if isinstance(first.expected, dict) and isinstance(first.got, dict):
         missing = ", ".join(f"`{key}`" for key in first.expected if key not in first.got)
         return f"The dictionary lacks {missing}." if missing else None
@@ -64,12 +64,17 @@ def diagnose(misses: list[Miss], tolerance: Tolerance) -> str | None:
     alike = [(a, b, s) for a, b, s in pairs if a is not None and b is not None and a.shape == b.shape]
     for name in first.arguments:
         if expected.size > 1 and all(same(miss.got, miss.arguments.get(name), tolerance) for miss in misses):
-            return f"That is `{name}` just as it came in. What the code works out never reaches the result."
+            return f"That is `{name}` just as it came in."
     with np.errstate(all="ignore"):
         for advice, holds in _patterns(got, expected, sum(b.size for _, b, _ in alike), tolerance):
             if all(holds(a, b, sizes) for a, b, sizes in alike):
                 return advice
     return None
+
+
+def _is_square(miss: Miss) -> bool:
+    got = numbers(miss.got)
+    return got is not None and any(got.shape == (size, size) for size in miss.sizes[:1])
 
 
 def _on_another_axis(miss: Miss) -> bool:
@@ -78,8 +83,7 @@ def _on_another_axis(miss: Miss) -> bool:
 
 
 def _shape(got: np.ndarray, expected: np.ndarray, misses: list[Miss]) -> str:
-    sizes = misses[0].sizes
-    if got.ndim == 2 and got.shape[0] == got.shape[1] and got.shape[0] in sizes and expected.ndim < 2:
+    if expected.ndim < 2 and all(map(_is_square, misses)):
         return (
             "A square table appears when a column of shape (n, 1) meets a flat vector of shape (n,): "
             "NumPy pairs every entry with every other. Keep both flat."
@@ -87,7 +91,9 @@ def _shape(got: np.ndarray, expected: np.ndarray, misses: list[Miss]) -> str:
     if expected.ndim == 0:
         return "That is several numbers where one is wanted. A sum or a mean over them is missing."
     if got.ndim == 0:
-        return "That is one number where several are wanted. A sum or mean with no `axis` collapses everything."
+        return (
+            "That is one number where several are wanted. Is there a sum with no `axis`, or a loop that keeps only one?"
+        )
     if got.shape == expected.shape[::-1]:
         return "Rows and columns have changed places. Look at each `.T`, `axis` and stacking call."
     if got.ndim == expected.ndim == 1 and all(_on_another_axis(miss) for miss in misses):
@@ -95,9 +101,7 @@ def _shape(got: np.ndarray, expected: np.ndarray, misses: list[Miss]) -> str:
     if got.ndim > expected.ndim:
         return "Each row has several values where one is wanted. Is a sum missing, or is there a `*` for an `@`?"
     if got.ndim == expected.ndim and got.shape[1:] == expected.shape[1:]:
-        return (
-            f"Its length is {len(got)} and should be {len(expected)}. Check where each loop or slice starts and stops."
-        )
+        return f"Its length is {len(got)} and should be {len(expected)}."
     return f"The shape should be {expected.shape}. Print the shape of each step to see where it goes astray."
 
 
@@ -120,7 +124,7 @@ def _patterns(got: np.ndarray, expected: np.ndarray, count: int, tolerance: Tole
         # One number is a multiple of any other, so these need at least two to mean anything.
         place = np.argmax(np.abs(expected))
         factor, offset = got.flat[place] / expected.flat[place], got.flat[place] - expected.flat[place]
-        if np.isfinite(factor) and factor != 0 and abs(factor - 1) > 1e-3:
+        if np.isfinite(factor) and abs(factor) > 1e-3 and abs(factor - 1) > 1e-3:
             ratio = Fraction(factor).limit_denominator(12)
             words = str(ratio) if np.isclose(float(ratio), factor) else f"{factor:.4g}"
             yield (

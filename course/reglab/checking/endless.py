@@ -3,10 +3,12 @@
 import ast
 import contextlib
 import ctypes
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from functools import cache
 from types import FrameType
 
 from reglab.checking.assess import Finding
@@ -49,30 +51,51 @@ def _is_open(loop: ast.stmt | None) -> bool:
     return loop is not None
 
 
+class _Watch(threading.Thread):
+    """One thread serves every check, and sleeps between them."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True, name="reglab watch")
+        self.lock, self.wanted = threading.Lock(), threading.Event()
+        self.blocks: dict[int, tuple[float, float]] = {}  # by thread: when its block began, and the limit
+        self.start()
+
+    def run(self) -> None:
+        first_seen: dict[FrameType, float] = {}
+        while self.wanted.wait():
+            time.sleep(_TICK)
+            with self.lock:
+                now, running = time.monotonic(), sys._current_frames()
+                frames = {thread: _frames_in_check(running.get(thread)) for thread in self.blocks}
+                circling = [f for some in frames.values() for f in some if _is_open(_loop_at(f, f.f_lineno or 0))]
+                first_seen = {frame: first_seen.get(frame, now) for frame in circling}
+                for thread, (start, limit) in self.blocks.items():
+                    stuck = any(now - first_seen.get(f, now) > _OPEN_LOOP_SHARE * limit for f in frames[thread])
+                    if frames[thread] and (stuck or now - start > _GRACE * limit):
+                        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Stopped))
+                if not self.blocks:
+                    self.wanted.clear()
+                del running, frames, circling  # a frame that is held keeps its variables alive
+
+
+@cache
+def _watch_of(process: int) -> _Watch:
+    """A forked process has no thread of its parent's."""
+    return _Watch()
+
+
 @contextlib.contextmanager
 def stopping(limit: float) -> Iterator[None]:
     """Raise Stopped in the block, inside the notebook's code, if it is not going to end within the limit."""
-    watched, done, lock = threading.get_ident(), threading.Event(), threading.Lock()
-
-    def watch() -> None:
-        start = time.monotonic()
-        first_seen: dict[FrameType, float] = {}
-        while not done.wait(_TICK):
-            now, frames = time.monotonic(), _frames_in_check(sys._current_frames()[watched])
-            circling = [frame for frame in frames if _is_open(_loop_at(frame, frame.f_lineno or 0))]
-            first_seen = {frame: first_seen.get(frame, now) for frame in circling}
-            stuck = now - min(first_seen.values(), default=now) > _OPEN_LOOP_SHARE * limit
-            with lock:
-                if frames and (stuck or now - start > _GRACE * limit) and not done.is_set():
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(watched), ctypes.py_object(Stopped))
-
-    threading.Thread(target=watch, daemon=True).start()
+    watch, thread = _watch_of(os.getpid()), threading.get_ident()
+    with watch.lock:
+        watch.blocks[thread] = time.monotonic(), limit
+        watch.wanted.set()
     try:
         yield
     finally:
-        done.set()
-        with lock:  # so that a Stopped that is on its way is raised here, and no later
-            pass
+        with watch.lock:  # so that a Stopped that is on its way is raised here, and no later
+            watch.blocks.pop(thread, None)
 
 
 def _frames_in_check(frame: FrameType | None) -> list[FrameType]:

@@ -20,7 +20,7 @@ _MEANINGS = [
     ),
     (
         "TypeError",
-        r"'(builtin_function_or_method|method|function|numpy\.ufunc|_ArrayFunctionDispatcher)'",
+        r"'(builtin_function_or_method|method|function|numpy\.ufunc|_ArrayFunctionDispatcher)'|of type function",
         "A function is used as if it were its result. Call it, with round brackets.",
     ),
     (
@@ -66,7 +66,7 @@ _MEANINGS = [
         "TypeError IndexError",
         r"'(numpy\.)?(float|int|bool)\d*' object is not (iterable|subscriptable)|invalid index to scalar"
         r"|'(numpy\.)?(float|int)\d*' has no len|non-iterable|0-d(imensional)? array|unsized object",
-        "One number is used as if it were several. Something before this has already reduced it, or picked one entry.",
+        "One number is used as if it were several. Print it, to see where it came from.",
     ),
     (
         "TypeError",

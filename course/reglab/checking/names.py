@@ -17,13 +17,13 @@ CHANGEABLE = (np.ndarray, pd.DataFrame, pd.Series, list, dict, set, *_GENERATORS
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 
-def names_read(candidate: Any) -> dict[str, Any]:
+def names_read(candidate: Any, roughly: bool = False) -> dict[str, Any]:
     """The global names that `candidate` reads, with their values. An unbound or built-in name has None."""
     found: dict[str, Any] = {}
     pending = [candidate]
     while pending:
         for function in _functions(pending.pop()):
-            for name in globals_of(function.__code__):
+            for name in (names_in if roughly else globals_of)(function.__code__):
                 if name not in found:
                     found[name] = function.__globals__.get(name)
                     pending.append(found[name])
@@ -63,3 +63,9 @@ def globals_of(code: types.CodeType) -> tuple[str, ...]:
     own = (step.argval for step in dis.get_instructions(code) if step.opname in _LOADS)
     inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
     return (*own, *(name for part in inner for name in globals_of(part)))
+
+
+def names_in(code: types.CodeType) -> tuple[str, ...]:
+    """Its global names, and its attributes' too, which is far quicker than telling them apart."""
+    inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
+    return (*code.co_names, *(name for part in inner for name in names_in(part)))

@@ -38,6 +38,8 @@ def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
     """Rebuild what `encode` was given. Malformed data raises ValueError, TypeError or KeyError."""
     if isinstance(data, list):
         return [decode(item, other) for item in data]
+    if not isinstance(data, dict):
+        return data
     match data:
         case {"array": list(items), "shape": list(shape), "kind": kind}:
             if kind in _DTYPES:
@@ -55,11 +57,9 @@ def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
             return table.set_axis(decode(columns), axis=1).infer_objects()
         case {"opaque": str(description)}:
             return Opaque(description[:80])
-        case dict() if other is not None:
-            return other(data)
-        case dict():
-            raise ValueError("not plain data")
-    return data
+    if other is None:
+        raise ValueError("not plain data")
+    return other(data)
 
 
 class _Encoder:
@@ -72,6 +72,8 @@ class _Encoder:
         if depth > MAX_DEPTH:
             raise _TooLargeError
         depth += 1
+        if type(value) is np.ndarray:
+            return self.array(value, depth)
         if isinstance(value, np.generic):
             value = value.item()
         if value is None or value is pd.NA:

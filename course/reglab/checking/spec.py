@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
@@ -117,15 +118,18 @@ def parse_check(text: str) -> Check:
     return Check(**data)
 
 
-def load_check(name: str) -> Check:
-    """The visible check called `name`, from beside the notebook."""
+def load_check(name: str, mistakes: bool = True) -> Check:
+    """The visible check called `name`, from beside the notebook. Its `mistakes` are most of the file."""
     path = course_file(f"{CHECKS}/{name}.json") or _FORMAT_1 / f"{name}.json"
     if not path.is_file():
         raise LookupError(
             f"Your kit has no check called `{name}`. Keep the notebook beside the `reglab_files` folder "
             "that came with it, or install your course's newest zip."
         )
-    return parse_check(path.read_text(encoding="utf-8"))
+    text = path.read_text(encoding="utf-8")
+    return parse_check(
+        text if mistakes else re.sub(r'\n "mistakes": \[\n.*\n \]', '\n "mistakes": []', text, flags=re.S)
+    )
 
 
 def check_on(name: str) -> Check | None:

@@ -22,9 +22,8 @@ def time_limit() -> float:
     return json.loads(path.read_bytes())["timeout"] if path else TIMEOUT
 
 
-def timed(finding: Finding, seconds: float) -> Finding:
+def timed(finding: Finding, seconds: float, limit: float) -> Finding:
     """The finding, given that the check took so long."""
-    limit = time_limit()
     if finding.passed and seconds > limit:
         happened = f"It is right, but too slow: it took {seconds:.1f} seconds, and the grader's limit is {limit:g}."
         return Finding("timeout", happened, TOO_SLOW)

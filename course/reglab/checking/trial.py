@@ -11,7 +11,7 @@ import traceback
 import types
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,15 @@ class Printed(io.StringIO):
 
 
 def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None = None) -> Trial:
+    return with_names(run_cases(candidate, request, printed), candidate)
+
+
+def with_names(trial: Trial, candidate: Any) -> Trial:
+    """With what the candidate's code reads and leaves unread, which only a hint needs."""
+    return replace(trial, reads=data_read(candidate), unused=arguments_unused(candidate))
+
+
+def run_cases(candidate: Any, request: dict[str, Any], printed: Printed | None = None) -> Trial:
     """Run the request's probe on a new copy of each case. Prints go to `printed`, and warnings nowhere."""
     probe = resolve(request["probe"])
     used: list[str] = []
@@ -57,9 +66,9 @@ def run_trial(candidate: Any, request: dict[str, Any], printed: Printed | None =
     with hushed(printed):
         for index, case in enumerate(request["cases"]):
             # Watching every call is slow, and one case shows which libraries an answer leans on.
-            with _watching(request["without"] if index == 0 else [], used):
+            with _watching(request["without"], used) if index == 0 else contextlib.nullcontext():
                 responses.append(respond(probe, candidate, case))
-    return Trial(responses, used[0] if used else None, data_read(candidate), arguments_unused(candidate))
+    return Trial(responses, used[0] if used else None)
 
 
 @contextlib.contextmanager
@@ -88,7 +97,7 @@ def respond(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> 
 def _contents(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind != "O":
         return value.shape, value.tobytes()
-    return repr(encode(value))
+    return None if isinstance(value, int | float | str) else repr(encode(value))
 
 
 def failure(error: BaseException) -> Response:

@@ -15,9 +15,9 @@ from reglab.checking.names import CHANGEABLE, names_read
 def untouched(namespace: dict[str, Any], candidate: Any) -> Iterator[None]:
     """Within the block, what the candidate reads of the notebook's data is a copy."""
     before, states = dict(namespace), (random.getstate(), np.random.get_state())
-    read = {name: value for name, value in names_read(candidate).items() if isinstance(value, CHANGEABLE)}
+    read = {name: value for name, value in names_read(candidate, roughly=True).items() if isinstance(value, CHANGEABLE)}
     with contextlib.suppress(TypeError):  # a container that holds something with no copy, such as an open file
-        namespace.update(copy.deepcopy(read))
+        namespace.update(copy.deepcopy(read) if read else ())
     try:
         yield
     finally:

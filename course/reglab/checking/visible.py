@@ -17,7 +17,7 @@ from reglab.checking.places import placed
 from reglab.checking.source import as_typed
 from reglab.checking.spec import Check, check_on, load_check
 from reglab.checking.timing import time_limit, timed
-from reglab.checking.trial import Printed, run_trial
+from reglab.checking.trial import Printed, run_cases, with_names
 from reglab.checking.untouched import untouched
 
 _SEARCH, _WHOLE = 3.0, 4.0  # seconds for the search, and for it and the trial before it
@@ -51,7 +51,7 @@ def progress(*names: str) -> None:
 def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None, locating: bool = False) -> Finding:
     """The visible check's finding on the answer in `namespace`. `locating` looks for the faulty line, which is slow."""
     start = time.perf_counter()
-    spec = load_check(name)
+    spec = load_check(name, mistakes=False)
     if spec.target not in namespace:
         return replace(NOT_ATTEMPTED, advice=f"`{spec.target}` is not defined yet. Run the cell that defines it.")
     finding = _finding(spec, namespace, printed)
@@ -61,6 +61,7 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
         if not _finding(other, namespace).passed:
             advice = f"It calls `{other.name}`, which does not pass its own check yet. Mend that first."
             return replace(finding, advice=advice, misconception=None, named=False)
+    spec = load_check(name)
     again = partial(_finding, spec, namespace)
     if finding.outcome != "timeout" and (passed := with_usual_forms(spec, namespace, again)):
         return passed
@@ -81,11 +82,13 @@ def _located(finding: Finding, spec: Check, namespace: dict[str, Any], seconds: 
 
 
 def _finding(spec: Check, namespace: dict[str, Any], printed: Printed | None = None) -> Finding:
-    start = time.perf_counter()
+    start, candidate, limit = time.perf_counter(), namespace[spec.target], time_limit()
     try:
-        with untouched(namespace, namespace[spec.target]), stopping(time_limit()):
-            trial = run_trial(namespace[spec.target], spec.request(), printed)
+        with untouched(namespace, candidate), stopping(limit):
+            trial = run_cases(candidate, spec.request(), printed)
     except Stopped as error:
         return stopped(error, time.perf_counter() - start)
     seconds = time.perf_counter() - start
-    return timed(assess(spec, trial), seconds)
+    if not (finding := assess(spec, trial)).passed:
+        finding = assess(load_check(spec.name), with_names(trial, candidate))
+    return timed(finding, seconds, limit)
