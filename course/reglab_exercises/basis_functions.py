@@ -200,8 +200,8 @@ def _(basis: Callable, x: Array, y: Array, x_new: Array) -> Any:
 
 @FIT_BASIS.mistake(
     "solve_on_tall_matrix",
-    "`solve` and `inv` need a square matrix, and Z has more rows than columns. Which matrix in the normal "
-    "equation is square?",
+    "`solve` and `inv` need a square matrix, and were given another. Is it Z, which has more rows than columns? Which "
+    "matrix in the normal equation is square?",
 )
 def _(basis: Callable, x: Array, y: Array, x_new: Array) -> Any:
     w = np.linalg.solve(basis(x), y)
@@ -312,6 +312,7 @@ POLYNOMIAL_FEATURES = Exercise(
         Case(X=[[2, 3], [5, -1], [0, 4]], degree=0),
         Case(X=[[0.5, -1.5], [-2.5, -0.2]], degree=3),
         Case(X=[[1.5, -0.4, 0.2]], degree=1),
+        Case("a 0/1 feature equals its square, and both are kept", X=[[0, 2], [1, 3], [1, -1]], degree=2),
     ],
     hidden=_tables,
 )

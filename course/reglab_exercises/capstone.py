@@ -137,6 +137,11 @@ PREPARE_FEATURES = Exercise(
             ),
             test=Table({"mass": [4000, 3500], "sex": ["male", "female"], "bill": [45.0, 39.4]}, index=[6, 1]),
         ),
+        Case(
+            "two text columns with the same levels",
+            train=Table({"ringed": ["yes", "no", "no", "yes"], "nesting": ["no", "no", "yes", "yes"]}),
+            test=Table({"ringed": ["no", "yes"], "nesting": ["yes", "no"]}),
+        ),
     ],
     hidden=_raw_tables,
     without=(),
@@ -147,8 +152,9 @@ PREPARE_FEATURES = Exercise(
 
 @PREPARE_FEATURES.mistake(
     "own_statistics",
-    "The test rows are being prepared from what they say about themselves. Look for a `fit`, a `fit_transform`, "
-    "a mean or a list of levels that comes from `test`. One row must be treated as it would be among a thousand.",
+    "A test row is not treated alone as it is in company. Look for a `fit`, a `fit_transform`, a mean or a list of "
+    "levels that comes from `test`, or a step that needs several rows. One row must be treated as it would be among a "
+    "thousand.",
 )
 def _(train: Table, test: Table) -> Any:
     numeric = list(train.select_dtypes("number"))
@@ -161,8 +167,8 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.mistake(
     "pooled",
-    "That is leakage: the test rows helped to decide the means, the deviations or the levels. "
-    "Do not join the two tables. Learn from `train`, then apply what you learned to both.",
+    "That is leakage: the test rows helped to decide the means, the deviations or the levels. Are the two tables, or "
+    "their levels, joined anywhere? Learn from `train`, then apply what you learned to both.",
 )
 def _(train: Table, test: Table) -> Any:
     numeric = list(train.select_dtypes("number"))
@@ -173,8 +179,8 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.mistake(
     "separate_levels",
-    "Each table got columns for the levels that it happens to hold, as it does from `pd.get_dummies`. "
-    "A weight belongs to a column, so `test` needs exactly the columns of `train`.",
+    "A weight belongs to a column, so `test` needs exactly the columns of `train`. Does each table get columns for "
+    "the levels that it happens to hold, as it does from `pd.get_dummies`?",
 )
 def _(train: Table, test: Table) -> Any:
     numeric = train.select_dtypes("number")
@@ -200,8 +206,8 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.mistake(
     "scaled_indicators",
-    "The indicator columns were standardised along with the measurements. Here they stay as 0 and 1, "
-    "so that a weight reads as the difference between two levels.",
+    "Indicator columns stay as 0 and 1, so that a weight reads as the difference between two levels. Were they "
+    "standardised along with the measurements?",
 )
 def _(train: Table, test: Table) -> Any:
     A = pd.get_dummies(train)
@@ -222,8 +228,8 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.mistake(
     "gaps",
-    "pandas fills with NaN whatever it cannot line up. Look for a level that `test` lacks, "
-    "or for two tables joined side by side whose row labels differ.",
+    "Look for a division by a deviation of 0, or for something that pandas could not line up and filled with NaN: a "
+    "level that `test` lacks, or two tables joined side by side whose row labels differ.",
 )
 def _(train: Table, test: Table) -> Any:
     numeric = train.select_dtypes("number")
@@ -236,8 +242,9 @@ def _(train: Table, test: Table) -> Any:
 
 @PREPARE_FEATURES.mistake(
     "level_codes",
-    "Are the levels numbered 0, 1, 2? That would put one island halfway between two others. "
-    "Each level needs a column of its own, which is 0 for every other level, even one that `train` lacks.",
+    "A text column must become indicators of 0 and 1, and a numeric one its z-score, even if it holds whole numbers. "
+    "Is a numeric column treated as text, or are the levels numbered 0, 1, 2? Each level needs a column of its own, "
+    "which is 0 for every other level, even one that `train` lacks.",
 )
 def _(train: Table, test: Table) -> Any:
     A, B = train.copy(), test.copy()
@@ -390,8 +397,8 @@ SELECT_MODEL = Exercise(
 
 @SELECT_MODEL.mistake(
     "lowest_mean",
-    "That model has the lowest mean, but a simpler one is within a standard error of it. "
-    "The best model only sets the limit.",
+    "That model has the lowest mean, but a simpler one is within a standard error of it. The best model only sets the "
+    "limit: is yours too tight, or never used?",
 )
 def _(scores: Scores) -> Any:
     return min(scores, key=lambda name: scores[name].mean())
@@ -399,8 +406,8 @@ def _(scores: Scores) -> Any:
 
 @SELECT_MODEL.mistake(
     "deviation_for_error",
-    "Your limit is too generous. The standard deviation says how much one fold varies; "
-    "a mean of k folds varies less than that.",
+    "Your limit is too generous. Is it a whole standard deviation above the best mean? That says how much one fold "
+    "varies; a mean of k folds varies less.",
 )
 def _(scores: Scores) -> Any:
     best = min(scores.values(), key=np.mean)
@@ -427,7 +434,8 @@ def _(scores: Scores) -> Any:
 
 
 @SELECT_MODEL.mistake(
-    "divided_by_k", "Your limit is too tight. Averaging k folds does not cut the spread by a factor of k."
+    "divided_by_k",
+    "Your limit is too tight. Do you divide s by k? Averaging k folds does not cut the spread by that much.",
 )
 def _(scores: Scores) -> Any:
     best = min(scores.values(), key=np.mean)
@@ -436,7 +444,7 @@ def _(scores: Scores) -> Any:
 
 @SELECT_MODEL.mistake(
     "counts_models",
-    "Look at your k. It is the length of one model's array, not the number of models or a fixed number.",
+    "Those are the choices when k is the number of models. Look at your k: it is the length of one model's array.",
 )
 def _(scores: Scores) -> Any:
     best = min(scores.values(), key=np.mean)
@@ -445,7 +453,8 @@ def _(scores: Scores) -> Any:
 
 @SELECT_MODEL.mistake(
     "spread_of_means",
-    "Your s measures how the models' means differ from one another. It should measure the best model's own folds.",
+    "Those are the choices when s measures how the models' means differ from one another. It should measure the best "
+    "model's own folds.",
 )
 def _(scores: Scores) -> Any:
     table = pd.DataFrame(scores)
@@ -453,7 +462,10 @@ def _(scores: Scores) -> Any:
     return (means <= means.min() + means.std() / np.sqrt(len(table))).idxmax()
 
 
-@SELECT_MODEL.mistake("no_root", "You added s²/k, which is the variance of the mean. The standard error is its root.")
+@SELECT_MODEL.mistake(
+    "no_root",
+    "Those are the choices when s²/k is added, which is the variance of the mean. The standard error is its root.",
+)
 def _(scores: Scores) -> Any:
     best = min(scores.values(), key=np.mean)
     return next(name for name, errors in scores.items() if errors.mean() <= best.mean() + best.var() / len(best))
@@ -481,8 +493,8 @@ def _(scores: Scores) -> Any:
 
 
 _LEAK = (
-    "The new rows are being scaled or encoded from what they say about themselves. "
-    "Learn all of that once, from `X`, and keep it inside the model, as a pipeline does."
+    "A prediction should depend on its own row alone. Are the new rows scaled or encoded from what they say about "
+    "themselves? Learn all of that once, from `X`, and keep it inside the model, as a pipeline does."
 )
 _OTHER_COLUMNS = (
     "`predict` is given raw rows, with every column of `X`. If you chose or encoded columns before fitting, "
@@ -512,8 +524,8 @@ def _(X: Table, y: Series) -> Any:
 
 @FIT_MASS_MODEL.mistake(
     "text_not_encoded",
-    "Three columns of `X` hold text, and an estimator needs numbers. The encoding has to be part of the model "
-    "that you return, since `predict` is given raw rows too.",
+    "Text has reached something that needs numbers. Three columns of `X` hold text: is each encoded or left out? That "
+    "has to be part of the model that you return, since `predict` is given raw rows too.",
 )
 def _(X: Table, y: Series) -> Any:
     return LinearRegression().fit(X, y)
@@ -521,8 +533,9 @@ def _(X: Table, y: Series) -> Any:
 
 @FIT_MASS_MODEL.mistake(
     "needs_company",
-    "One bird has one species, one island, one sex and no spread. If the new rows decide the columns, as with "
-    "`pd.get_dummies`, or their own scaling, it falls apart. Take the levels and the scales from `X`.",
+    "One bird has one species, one island, one sex and no spread. Do the new rows decide the columns, as with "
+    "`pd.get_dummies`, or their own scaling? Take the levels and the scales from `X`. Or does a table of one row lose "
+    "an axis?",
 )
 def _(X: Table, y: Series) -> Any:
     model = LinearRegression().fit(pd.get_dummies(X, drop_first=True), y)
@@ -563,8 +576,9 @@ def _(X: Table, y: Series) -> Any:
 
 @FIT_MASS_MODEL.mistake(
     "other_data",
-    "That is worse than predicting the mean. The colony has units of its own, so learn everything from the "
-    "arguments, not from the notebook's penguins. If you centred or transformed `y`, undo that in the predictions.",
+    "That is worse than predicting the mean, so the predictions do not belong to these birds. Is everything learned "
+    "from the arguments? The colony has units of its own. Is a change to `y` undone, and are new rows prepared as `X` "
+    "was? If you keep several models, is each a separate object? `fit` overwrites the last fit.",
 )
 def _(X: Table, y: Series) -> Any:
     real = datasets.penguins().dropna()
@@ -622,8 +636,9 @@ FIT_SPECIES_MODEL = Exercise(
 
 @FIT_SPECIES_MODEL.mistake(
     "too_weak",
-    "Some species are being confused. No single measurement separates all three, so give the model several, "
-    "on comparable scales, and learn only from the arguments: the colony has units of its own.",
+    "Some species are being confused. No single measurement separates all three, so give the model several, on "
+    "comparable scales, and learn only from the arguments: the colony has units of its own. If you turn numbers back "
+    "into names, are the names in the model's own order?",
 )
 def _(X: Table, y: Series) -> Any:
     flipper = make_column_transformer((StandardScaler(), ["flipper_length_mm"]))
@@ -643,9 +658,9 @@ def _(X: Table, y: Series) -> Any:
 
 @FIT_SPECIES_MODEL.mistake(
     "commonest_only",
-    "Every bird gets the same name. Was the model fitted on scaled features and then given raw ones? "
-    "The scaling has to be part of what you return. Too strong a penalty does this too, "
-    "and so do thresholds that were not learned from `X`.",
+    "Every bird gets the same name. Was the model fitted on scaled features and then given raw ones? What you return "
+    "must scale them, by the means and deviations of the raw `X`. Too strong a penalty does this too, and so do "
+    "thresholds that were not learned from `X`.",
 )
 def _(X: Table, y: Series) -> Any:
     return LogisticRegression().fit(StandardScaler().fit_transform(X), y)
@@ -659,8 +674,8 @@ def _(X: Table, y: Series) -> Any:
 
 @FIT_SPECIES_MODEL.mistake(
     "needs_company",
-    "One bird has no standard deviation. Are the new rows scaled by their own? Keep the means and deviations "
-    "of `X`, and use those.",
+    "One bird has no standard deviation. Are the new rows scaled by their own? Keep the means and deviations of `X`, "
+    "and use those. Or does a table of one row lose an axis?",
 )
 def _(X: Table, y: Series) -> Any:
     model = LogisticRegression().fit((X - X.mean()) / X.std(), y)

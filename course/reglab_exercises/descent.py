@@ -88,6 +88,7 @@ GRADIENT_STEP = Exercise(
         Case(**_PLANE, w=[1, 0.5, -1], lr=0.1),
         Case(**_ROUGH, w=[-0.7, 1.6, 0.3], lr=0.15),
         Case(Z=[[1, 2], [1, -1], [1, 0.5], [1, 3], [1, -2]], y=[4, -1, 0, 5, -3], w=[0.5, -1], lr=0.2),
+        Case("one row", Z=[[1, 2, -1]], y=[3], w=[0.5, -1, 2], lr=0.1),
     ],
     hidden=_steps,
 )
@@ -163,8 +164,8 @@ def _(Z: Array, y: Array, w: Array, lr: float) -> Any:
 
 @GRADIENT_STEP.mistake(
     "in_place",
-    "The numbers are right, but `-=` wrote them into the caller's array, so the old weights are lost. "
-    "Return a new array.",
+    "The numbers are right, but they were written into the caller's array, as `-=` or assigning to an entry does, so "
+    "the old weights are lost. Return a new array.",
 )
 def _(Z: Array, y: Array, w: Array, lr: float) -> Any:
     w -= lr * 2 / len(y) * Z.T @ (Z @ w - y)
@@ -240,6 +241,8 @@ FIT_BATCH_GD = Exercise(
             tol=61,
             max_iter=10,
         ),
+        Case("a step of exactly tol is not short", **_ROUND, start=[0, 0], lr=0.25, tol=2.5, max_iter=10),
+        Case("one step is allowed", **_ROUND, start=[0, 0], lr=0.25, tol=0.6, max_iter=1),
     ],
     hidden=_runs,
 )
@@ -298,7 +301,11 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
     return w, max_iter
 
 
-@FIT_BATCH_GD.mistake("tol_ignored", "The loop always runs to `max_iter`. Measure each step, and leave on a short one.")
+@FIT_BATCH_GD.mistake(
+    "tol_ignored",
+    "The loop always runs to `max_iter`. Is the test for a short step missing, or never true? Measure each step from "
+    "the weights just before it, and leave on a short one.",
+)
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
     for _ in range(max_iter):
@@ -345,8 +352,9 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @FIT_BATCH_GD.mistake(
     "one_array_two_names",
-    "It always stops after one step. Is the `return` inside the loop? Or are the old and the new weights two names "
-    "for one array, changed in place? Then every step seems to have length 0.",
+    "It always stops after one step. Is the `return` inside the loop? Or are the old and the new weights already the "
+    "same when you measure the step? That happens if the old are replaced too soon, or are a second name for an array "
+    "that is changed in place.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start.copy()
@@ -360,8 +368,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @FIT_BATCH_GD.mistake(
     "start_overwritten",
-    "`w = start` makes no copy, so `-=` then writes into the caller's `start`. A second fit would begin "
-    "where the first one ended.",
+    "The fit is right, but the caller's `start` was changed. A second name makes no copy, so a change in place, such "
+    "as `-=`, writes into it. A second fit would begin where the first one ended.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
@@ -505,7 +513,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @FIT_BATCH_GD_DIVERGENCE.mistake(
     "waits_for_all",
-    "One weight was lost and the alarm stayed silent. A single inf, −inf or NaN is enough: check `any` and `all`.",
+    "Only one weight was lost, and the alarm stayed silent. A single inf, −inf or NaN is enough: does your test look "
+    "at every weight, and fire for any one?",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
@@ -534,7 +543,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) ->
 
 
 @FIT_BATCH_GD_DIVERGENCE.mistake(
-    "nothing_at_the_cap", "When the steps run out, the function gives back nothing. It needs a `return` after the loop."
+    "nothing_at_the_cap",
+    "When the steps run out, the function gives back nothing. Is there a `return` after the loop?",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start
@@ -690,8 +700,8 @@ def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
 
 @MAKE_BATCHES.mistake(
     "with_replacement",
-    "Some rows come twice and others never, as happens when each batch is drawn afresh or cut from the same place. "
-    "Shuffle once, and move along that one order.",
+    "Some rows come twice and others never. Are they drawn with replacement, as `rng.choice` does by default? Or is "
+    "each batch drawn afresh, or cut from the same place? Shuffle once, and move along that one order.",
 )
 def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
     return [rng.choice(n, min(batch_size, n - first), replace=False) for first in range(0, n, batch_size)]
@@ -708,8 +718,8 @@ def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
 
 @MAKE_BATCHES.mistake(
     "global_randomness",
-    "The shuffle does not come from `rng`, so a run cannot be repeated. Call a method of `rng`, "
-    "and nothing from `np.random` or `random`.",
+    "A run cannot be repeated, so some of the randomness does not come from `rng`. Call a method of `rng`, and "
+    "nothing from `np.random` or `random`.",
 )
 def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
     order = np.random.permutation(n)
@@ -718,7 +728,8 @@ def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
 
 @MAKE_BATCHES.mistake(
     "own_seed",
-    "Every epoch would get the same batches. Is a seed set inside the function? Use the `rng` that you are given.",
+    "Every epoch would get the same batches. Is a seed set inside the function, or are the rows grouped before they "
+    "are shuffled? Let the `rng` that you are given decide which rows meet.",
 )
 def _(n: int, batch_size: int, rng: np.random.Generator) -> Any:
     order = np.random.default_rng(42).permutation(n)
@@ -832,7 +843,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
 
 @FIT_MINIBATCH_GD.mistake(
     "recorded_each_step",
-    "You record the weights after every batch. An epoch is a whole pass, and gets one row: check the indentation.",
+    "There is a row for every batch. An epoch is a whole pass, and gets one row: is the recording inside the loop "
+    "over batches?",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
     history = [start]
@@ -866,7 +878,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
 
 @FIT_MINIBATCH_GD.mistake(
     "one_array_many_rows",
-    "Every row shows the final weights. The list holds one array several times, and `-=` keeps changing it.",
+    "Every row shows the final weights. Does the list hold one array several times? A change in place, such as `-=`, "
+    "then alters them all.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
     w = start.copy()
@@ -894,7 +907,8 @@ def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
 
 @FIT_MINIBATCH_GD.mistake(
     "last_batch_only",
-    "Only the last batch of each epoch moves the weights. They must change after every batch: check the indentation.",
+    "Only the last batch of each epoch moves the weights. Is the step outside the loop over batches? Or does every "
+    "batch step from the weights that the epoch began with? Each goes on from the one before.",
 )
 def _(Z: Array, y: Array, start: Array, lr: float, epochs: Epochs) -> Any:
     history = [start]

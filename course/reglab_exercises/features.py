@@ -156,7 +156,8 @@ def _(values: Array, positive: str) -> Any:
 
 @ENCODE_BINARY.mistake(
     "whole_array",
-    "`if`, `and` and `or` need one truth value, and a comparison with an array gives n. Those are nearly your answer.",
+    "An array stands where Python needs one truth value, as after `if`, `and` or `or`. Is it a comparison with all of "
+    "`values`? That gives n truth values, which are nearly your answer.",
 )
 def _(values: Array, positive: str) -> Any:
     return 1 if values == positive else 0
@@ -164,7 +165,8 @@ def _(values: Array, positive: str) -> Any:
 
 @ENCODE_BINARY.mistake(
     "name_in_quotes",
-    "Every entry is 0. Is `positive` in quotes? Then it is that word, and not the argument.",
+    "Every entry is 0, so either no value ever matches or the 1s are never stored. Is `positive` in quotes? Or do you "
+    "assign to a loop's variable, which leaves the array as it was?",
 )
 def _(values: Array, positive: str) -> Any:
     return np.where(values == "positive", 1, 0)
@@ -196,6 +198,8 @@ ONE_HOT = Exercise(
         Case(values=_words("Black Green Black"), levels=["Red", "Green", "Blue", "Black"], drop_first=False),
         Case(values=_words("Blue Green Blue"), levels=["Red", "Green", "Blue"], drop_first=True),
         Case(values=_words("Red Blue Red Green Green"), levels=["Green", "Red", "Blue"], drop_first=True),
+        Case(values=_words("suburban urban urban"), levels=["urban", "suburban"], drop_first=False),
+        Case(values=_words("Blue"), levels=["Red", "Blue"], drop_first=True),
     ],
     hidden=_categories,
     probe=_with_strings,
@@ -349,7 +353,11 @@ MINMAX_CONSTANT = Exercise(
 )
 
 
-@MINMAX_CONSTANT.mistake("divided_by_zero", "A constant column has a range of 0. Replace it before you divide.")
+@MINMAX_CONSTANT.mistake(
+    "divided_by_zero",
+    "The constant column comes out as NaN or infinity, so its range of 0 still reaches the division. Replace it "
+    "before you divide.",
+)
 def _(X_train: Array, X_new: Array, lo: float, hi: float) -> Any:
     return lo + (hi - lo) * (X_new - X_train.min(axis=0)) / np.ptp(X_train, axis=0)
 
@@ -467,7 +475,11 @@ ZSCORE_CONSTANT = Exercise(
 )
 
 
-@ZSCORE_CONSTANT.mistake("divided_by_zero", "A constant column has no spread to divide by. Use 1 for its σ.")
+@ZSCORE_CONSTANT.mistake(
+    "divided_by_zero",
+    "The constant column is still divided by its own σ, and it has no spread to divide by. Use 1 for its σ, before "
+    "you divide.",
+)
 def _(X_train: Array, X_new: Array) -> Any:
     return (X_new - X_train.mean(axis=0)) / X_train.std(axis=0)
 
@@ -528,6 +540,7 @@ DECIMAL = Exercise(
         Case(X_train=[[-0.3, 9.6], [-41.5, 0.2], [2.7, -1.4]], X_new=[[-7.5, 0.4]]),
         Case(X_train=[[0.7, -3.5, 10.5], [100.4, 0.2, -1.2], [-6, 45, 0.3]], X_new=[[1.5, -20, 7], [30, 0.6, -0.1]]),
         Case(X_train=[[2.7, 1.4], [2.4, -2.4], [-1.6, 2.1]], X_new=[[1.8, 1.4]]),
+        Case(X_train=[[1, -100], [0.5, 7]], X_new=[[2, 30]]),
     ],
     hidden=_magnitudes,
 )
@@ -542,7 +555,11 @@ def _(X_train: Array, X_new: Array) -> Any:
     return X_new / 10 ** np.maximum(np.ceil(np.log10(np.abs(X_train).max(axis=0))), 0)
 
 
-@DECIMAL.mistake("signed_maximum", "−250 is smaller than 7, but it has more digits. It is magnitudes that count.")
+@DECIMAL.mistake(
+    "signed_maximum",
+    "A column's large negative values are overlooked. −250 is smaller than 7, but it has more digits: take the "
+    "magnitudes before you look for the largest.",
+)
 def _(X_train: Array, X_new: Array) -> Any:
     return X_new / 10 ** np.maximum(np.floor(np.log10(X_train.max(axis=0))) + 1, 0)
 
@@ -561,10 +578,19 @@ def _(X_train: Array, X_new: Array) -> Any:
 
 
 @DECIMAL.mistake(
-    "whole_table", "You used one j for the whole table. Each column has its own, counted up from 0 afresh."
+    "whole_table",
+    "Every column is divided by the power that the largest one needs. Each column has its own j.",
 )
 def _(X_train: Array, X_new: Array) -> Any:
     return X_new / 10 ** max(np.floor(np.log10(np.abs(X_train).max())) + 1, 0)
+
+
+@DECIMAL.mistake(
+    "j_carried_over",
+    "A small column gets the j of a larger one before it. Is j counted up from 0 afresh for each column?",
+)
+def _(X_train: Array, X_new: Array) -> Any:
+    return X_new / 10 ** np.maximum.accumulate(np.maximum(np.floor(np.log10(np.abs(X_train).max(axis=0))) + 1, 0))
 
 
 @DECIMAL.mistake("own_statistics", _OWN_STATISTICS)
@@ -635,6 +661,14 @@ DESCRIBE_FIT = Exercise(
             y=[[0.6, 2], [-2.3, 0.5], [1.4, -1], [-3.5, 3]],
             sample_weight=None,
             X_new=_ROUGH["X_new"],
+        ),
+        Case(
+            "a DataFrame, with positive=True",
+            params={"positive": True},
+            X=_LIB,
+            y=[6, 4, 9, 8],
+            sample_weight=[2, 1, 1, 3],
+            X_new=_LIB_NEW,
         ),
     ],
     hidden=_configurations,
@@ -766,7 +800,8 @@ LINEAR_MODEL = Exercise(
 
 @LINEAR_MODEL.mistake(
     "self_not_returned",
-    "The numbers are right, but `LinearModel().fit(X, y).predict(X)` would fail. What must `fit` give back?",
+    "The numbers are right, but `fit` does not return the model itself, which `LinearModel().fit(X, y).predict(X)` "
+    "relies on. What must `fit` give back?",
 )
 class _ReturnsNothing:
     def fit(self, X: Array, y: Array) -> Any:
@@ -895,8 +930,8 @@ class _AlwaysIntercept:
 
 @NO_INTERCEPT.mistake(
     "zeroed_afterwards",
-    "You fitted with an intercept and then threw it away. The other weights must be learned without it, "
-    "so that they can make up for the loss.",
+    "`intercept_` is 0, but the other weights are those of a fit with an intercept. A column of ones gives those, and "
+    "so does centring the data. They must be learned with neither, so that they can make up for the loss.",
 )
 class _ZeroesIntercept:
     def __init__(self, fit_intercept: bool = True) -> None:

@@ -152,6 +152,7 @@ NUMERICAL_GRADIENT = Exercise(
             w=[1.75, -0.5, 2.25],
             h=0.125,
         ),
+        Case(f="x²y", w=[2, 2], h=0.5),
     ],
     hidden=_surfaces,
     probe=with_surface,
@@ -174,7 +175,8 @@ def _(f: Callable, w: Array, h: float) -> Any:
 
 @NUMERICAL_GRADIENT.mistake(
     "times_h",
-    "You multiplied by h. Python reads `/ 2 * h` from left to right, so the denominator needs brackets.",
+    "That is the difference multiplied by h, where it should be divided. Python reads `/ 2 * h` from left to right: "
+    "has the denominator its brackets?",
 )
 def _(f: Callable, w: Array, h: float) -> Any:
     return [(f(w + u) - f(w - u)) / 2 * h for u in h * np.eye(len(w))]
@@ -203,7 +205,8 @@ def _(f: Callable, w: Array, h: float) -> Any:
 
 @NUMERICAL_GRADIENT.mistake(
     "no_copy",
-    "Every slope is zero. Are your two points one array under two names? `=` makes no copy; `.copy()` does.",
+    "Every slope is zero. Are your two points one array under two names? `=` makes no copy; `.copy()` does. If they "
+    "differ, is each slope stored in the result?",
 )
 def _(f: Callable, w: Array, h: float) -> Any:
     slopes = []
@@ -256,6 +259,7 @@ VIOLATES_CONVEXITY = Exercise(
         Case(f="2x + 1", a=1.8, b=-1.2, ts=[0.9, 0.2], tol=1e-09),
         Case(f="sin(2πx)", a=0.83, b=-0.52, ts=[0.2, 0.4], tol=0.44),
         Case(f="x²", a=-2.3, b=-1.7, ts=[0.5], tol=1e-09),
+        Case("above the chord by exactly tol, and no more", f="−x²", a=-1, b=1, ts=[0.5], tol=1.0),
     ],
     hidden=_chords,
     probe=with_curve,
@@ -280,7 +284,7 @@ def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
 
 @VIOLATES_CONVEXITY.mistake(
     "first_t_only",
-    "Only the first t is tried. Is there a `return False` inside the loop? You know that only after the last t.",
+    "Only the first t counts. Is there a `return False` inside the loop? You know that only after the last t.",
 )
 def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
     for t in ts:
@@ -289,7 +293,8 @@ def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
 
 @VIOLATES_CONVEXITY.mistake(
     "one_is_not_enough",
-    "You demand a violation at every t. Any one of `ts` is enough.",
+    "You answer True only when every t shows a violation, as `all` does, or a loop that gives up at the first t that "
+    "shows none. Any one of `ts` is enough.",
 )
 def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
     return np.all(f(ts * a + (1 - ts) * b) > ts * f(a) + (1 - ts) * f(b) + tol)
@@ -313,7 +318,8 @@ def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
 
 @VIOLATES_CONVEXITY.mistake(
     "no_allowance",
-    "`tol` is not allowed for. Without it, rounding alone can lift a straight line above its own chord.",
+    "A curve that is above its chord by less than `tol` is reported. Is `tol` missing, or on the wrong side? Without "
+    "it, rounding alone can lift a straight line above its own chord.",
 )
 def _(f: Callable, a: float, b: float, ts: Array, tol: float) -> Any:
     return np.any(f(ts * a + (1 - ts) * b) > ts * f(a) + (1 - ts) * f(b))
@@ -391,6 +397,8 @@ GRADIENT_DESCENT = Exercise(
         ),
         Case(gradient="(2x, 2y)", start=[0, 0.7], lr=0.1, tol=0.114, max_iter=6),
         Case(gradient="(2x, −2y)", start=[-0.6, 1.9], lr=0.3, tol=2.98, max_iter=5),
+        Case("a step of exactly tol is not short", gradient="(2x, 2y)", start=[6, 8], lr=0.25, tol=5, max_iter=9),
+        Case("one step is allowed", gradient="(2x, 2y)", start=[6, 8], lr=0.25, tol=1.2, max_iter=1),
     ],
     hidden=_walks,
     probe=with_gradient,
@@ -448,7 +456,9 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 
 @GRADIENT_DESCENT.mistake(
-    "tol_ignored", "The walk always runs to `max_iter`. Measure each step, and end on a short one."
+    "tol_ignored",
+    "The walk always runs to `max_iter`. Is the test for a short step missing, or never true? Measure each step from "
+    "the point just before it, and end on a short one.",
 )
 def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     path = [start]
@@ -472,7 +482,8 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @GRADIENT_DESCENT.mistake(
     "one_array_many_rows",
-    "Every row shows the final point. The list holds one array several times, and `-=` keeps changing it.",
+    "Every row shows the final point. Does the list hold one array several times? A change in place, such as `-=`, "
+    "then alters them all.",
 )
 def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w = start.copy()
@@ -488,7 +499,8 @@ def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) ->
 
 @GRADIENT_DESCENT.mistake(
     "start_overwritten",
-    "`w = start` makes no copy, so `-=` then writes into the caller's `start`. Make a new array at each step.",
+    "The path is right, but the caller's `start` was changed. A second name makes no copy, so a change in place, such "
+    "as `-=`, writes into it. Make a new array at each step.",
 )
 def _(gradient: Callable, start: Array, lr: float, tol: float, max_iter: int) -> Any:
     w, path = start, [start.copy()]
@@ -633,6 +645,14 @@ GRADIENT_DESCENT_DIVERGENCE = Exercise(
             max_iter=8,
         ),
         Case("it overflows halfway to max_iter", gradient="(2x, −2y)", start=[-3, 2], lr=1e70, tol=1e-6, max_iter=10),
+        Case(
+            "NaN, with no infinity before it: the gradient is Aw − b, for this pair (A, b)",
+            gradient=(np.eye(2), np.array([np.nan, 0])),
+            start=[1, 2],
+            lr=0.1,
+            tol=1e-6,
+            max_iter=4,
+        ),
     ],
     hidden=_runaways,
     probe=with_gradient,
@@ -794,7 +814,8 @@ def _(slopes: Array) -> Any:
 
 @CHAIN_GRADIENT.mistake(
     "divided_out",
-    "Dividing slopes out of the whole product fails when one of them is 0. Build the products by multiplying only.",
+    "The result is NaN after a slope of 0, as 0/0 is. Do you divide slopes out of the whole product? Build the "
+    "products by multiplying only.",
 )
 def _(slopes: Array) -> Any:
     return np.prod(slopes) / np.cumprod([1, *slopes[:-1]])

@@ -241,7 +241,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
 
 @ELASTIC_NET_SUBGRADIENT.mistake(
     "divided_by_size",
-    "w/|w| is 0/0 for a weight of zero, and the lasso has many of those. There we take the slope to be 0.",
+    "A weight of zero gives NaN, as w/|w| does, and the lasso has many of those. There we take the slope to be 0.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
     pull = l1_ratio * w / np.abs(w) + (1 - l1_ratio) * w
@@ -350,7 +350,8 @@ def _(v: Array, t: float) -> Any:
 
 @SOFT_THRESHOLD.mistake(
     "python_max",
-    "Neither `if` nor Python's own `max` can decide for a whole array. NumPy has functions that go entry by entry.",
+    "An array stands where Python needs one truth value. Neither `if` nor Python's own `max` can decide for a whole "
+    "array. NumPy has functions that go entry by entry.",
 )
 def _(v: Array, t: float) -> Any:
     return np.sign(v) * max(np.abs(v) - t, 0)
@@ -423,6 +424,15 @@ FIT_ELASTIC_NET = Exercise(
             alpha=0.5,
             l1_ratio=0.8,
             lr=0.2,
+            n_steps=3,
+        ),
+        Case(
+            "more features than rows",
+            Z=[[1, 1, 0.5, 2], [1, 3, 1, -1]],
+            y=[2, 7],
+            alpha=0.6,
+            l1_ratio=0.5,
+            lr=0.05,
             n_steps=3,
         ),
     ],
@@ -679,8 +689,8 @@ def _(alpha: float, l1_ratio: float) -> Any:
 
 @TO_SKLEARN_PARAMS.mistake(
     "share_halved",
-    "`l1_ratio` only divides the penalty between its two parts. Scaling the whole cost does not alter their "
-    "proportions.",
+    "Your `alpha` is right, but `l1_ratio` comes out halved too. It only divides the penalty between its two parts, "
+    "and scaling the whole cost does not alter their proportions.",
 )
 def _(alpha: float, l1_ratio: float) -> Any:
     return {"alpha": alpha / 2, "l1_ratio": l1_ratio / 2}

@@ -186,7 +186,8 @@ CONSTANT_X = Exercise(
 
 @CONSTANT_X.mistake(
     "no_test",
-    "NumPy turns 0/0 into NaN and raises nothing, so `try` will not catch it. Look at x before you divide.",
+    "A constant x gets through to the division: is the test missing, or never true? NumPy turns 0/0 into NaN and "
+    "raises nothing, so `try` will not catch it. Look at x before you divide.",
 )
 def _(x: Array, y: Array) -> Any:
     w1 = np.sum((x - x.mean()) * (y - y.mean())) / np.sum((x - x.mean()) ** 2)
@@ -195,8 +196,8 @@ def _(x: Array, y: Array) -> Any:
 
 @CONSTANT_X.mistake(
     "spread_tested",
-    "A test for a spread of 0 misses this x: its mean is rounded, so the computed spread is tiny but not 0. "
-    "Ask whether the values are all equal.",
+    "Some constant x are refused, but not this one, whose mean is rounded. Do you test for a spread of 0? The "
+    "computed spread is tiny but not 0. Ask whether the values are all equal.",
 )
 def _(x: Array, y: Array) -> Any:
     if (spread := np.sum((x - x.mean()) ** 2)) == 0:
@@ -207,7 +208,7 @@ def _(x: Array, y: Array) -> Any:
 
 @CONSTANT_X.mistake(
     "only_printed",
-    "You spot the constant x, but the caller gets `None` and carries on. The statement that stops it is `raise`.",
+    "For a constant x the caller gets `None` and carries on. Printing or returning does not stop it; `raise` does.",
 )
 def _(x: Array, y: Array) -> Any:
     if np.ptp(x) == 0:
@@ -356,8 +357,8 @@ def _(Z: Array, y: Array) -> Any:
 
 @FIT_NORMAL_EQUATION.mistake(
     "not_square",
-    "`Z` has more rows than columns, so it has no inverse and Zw = y has no exact solution. "
-    "Which matrix in the normal equation is square?",
+    "A matrix that you solve with or invert is not square. Is it `Z`? That has more rows than columns, so Zw = y has "
+    "no exact solution. Which matrix in the normal equation is square?",
 )
 def _(Z: Array, y: Array) -> Any:
     return np.linalg.solve(Z, y)
@@ -365,7 +366,8 @@ def _(Z: Array, y: Array) -> Any:
 
 @FIT_NORMAL_EQUATION.mistake(
     "not_solved",
-    "You multiplied the right-hand side by ZᵀZ. That matrix multiplies w, so it has to be undone.",
+    "That is the right-hand side multiplied by ZᵀZ. That matrix multiplies w, so it has to be undone, and only once: "
+    "inverting it and then solving undoes it twice.",
 )
 def _(Z: Array, y: Array) -> Any:
     return Z.T @ Z @ Z.T @ y
@@ -485,7 +487,8 @@ NO_UNDERFLOW = Exercise(
 
 @NO_UNDERFLOW.mistake(
     "product_first",
-    "The product of the densities had rounded to 0 before you took its logarithm. Work with logarithms throughout.",
+    "The result is −∞, the logarithm of 0. Do you multiply the densities first? Their product rounds to 0, so work "
+    "with logarithms throughout.",
 )
 def _(y_true: Array, y_pred: Array, sigma: float) -> Any:
     return np.log(np.prod(np.exp(-((y_pred - y_true) ** 2) / (2 * sigma**2)) / np.sqrt(2 * np.pi * sigma**2)))
@@ -548,7 +551,8 @@ BEST_BY_LIKELIHOOD = Exercise(
 
 @BEST_BY_LIKELIHOOD.mistake(
     "smallest",
-    "That is the least likely model. A log-likelihood is not a cost: −3 is better than −30.",
+    "That is the least likely model. Is a sign or a comparison the wrong way round? A log-likelihood is not a cost: "
+    "−3 is better than −30.",
 )
 def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
     return np.argmin([gaussian_log_likelihood(y, Z @ w, sigmas[k]) for k, w in enumerate(candidates)])
@@ -556,7 +560,8 @@ def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
 
 @BEST_BY_LIKELIHOOD.mistake(
     "least_error",
-    "That model has the smallest squared error, which decides only when the models share their σ. Use each one's own.",
+    "That model has the smallest squared error, which decides only when the models share their σ. Is each model "
+    "scored with its own entry of `sigmas`, and no other?",
 )
 def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
     return np.argmin([np.sum((Z @ w - y) ** 2) for w in candidates])
@@ -587,7 +592,8 @@ def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
 
 @BEST_BY_LIKELIHOOD.mistake(
     "first_term_dropped",
-    "Without the term in ln σ², a model can excuse any error by claiming a huge σ. Compare whole log-likelihoods.",
+    "Those are the winners when the term in ln σ² is left out, or is the same for all. A model can then excuse any "
+    "error by claiming a huge σ. Compare whole log-likelihoods.",
 )
 def _(Z: Array, y: Array, candidates: Array, sigmas: Array) -> Any:
     return np.argmax([-np.sum((Z @ w - y) ** 2) / (2 * sigmas[k] ** 2) for k, w in enumerate(candidates)])

@@ -109,7 +109,8 @@ def _(t: Array) -> Any:
 
 @SIGMOID.mistake(
     "one_number_at_a_time",
-    "`t` is a whole array, and `math.exp` and `float` take a single number. NumPy's functions work on every entry.",
+    "Something that takes a single number, as `math.exp` and `float` do, was given an array. `t` is a whole array, "
+    "and NumPy's functions work on every entry.",
 )
 def _(t: Array) -> Any:
     import math
@@ -144,8 +145,8 @@ SIGMOID_STABLE = Exercise(
 
 @SIGMOID_STABLE.mistake(
     "infinity_over_infinity",
-    "At t = 1000 the top and the bottom of your fraction both overflow, and ∞/∞ is NaN. "
-    "Use a form whose top stays finite.",
+    "A large score gives NaN. Do the top and the bottom of a fraction both overflow? ∞/∞ is NaN, and so is 0 × ∞. Use "
+    "a form whose top stays finite.",
 )
 def _(t: Array) -> Any:
     return np.exp(t) / (1 + np.exp(t))
@@ -204,7 +205,7 @@ def _(Z: Array, w: Array) -> Any:
 
 @PREDICT_CLASS.mistake(
     "tie_to_zero",
-    "A probability of exactly 0.5 counts as class 1. Both `>` and rounding send it to class 0.",
+    "A probability of exactly 0.5 counts as class 1, and you give it class 0. `>`, rounding and `argmax` all do that.",
 )
 def _(Z: Array, w: Array) -> Any:
     return sigmoid(Z @ w) > 0.5
@@ -217,7 +218,8 @@ def _(Z: Array, w: Array) -> Any:
 
 @PREDICT_CLASS.mistake(
     "probability_against_zero",
-    "Every row comes out as class 1. Every probability is above 0; that threshold is the one for scores.",
+    "Every row comes out as class 1. Do you compare a probability with 0, which is the threshold for scores? Or do "
+    "you write the 0s first, and then test the array that you have just changed?",
 )
 def _(Z: Array, w: Array) -> Any:
     return sigmoid(Z @ w) >= 0
@@ -375,8 +377,8 @@ LOG_LOSS_STABLE = Exercise(
 
 @LOG_LOSS_STABLE.mistake(
     "log_of_zero",
-    "Somewhere a number has become 0 or ∞ before you take its logarithm. Even a stable sigmoid rounds to "
-    "exactly 0 or 1. Work from the score, without forming p.",
+    "The loss is not finite. Has a number become 0 or ∞ before you take its logarithm? Even a stable sigmoid rounds "
+    "to exactly 0 or 1. Work from the score, without forming p.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
     p = sigmoid(Z @ w)
@@ -385,7 +387,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
 
 @LOG_LOSS_STABLE.mistake(
     "clipped",
-    "A clip, or a small constant inside the logarithm, keeps the loss finite but caps it far below its true value. "
+    "The loss is finite, but far below its true value. Is there a clip, or a small constant inside the logarithm? "
     "That was fine for ordinary scores. Here, work from the score itself, unclipped.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
@@ -650,7 +652,8 @@ def _(Z: Array, y: Array, alpha: float, lr: float, batch_size: int, orders: Arra
 
 @FIT_LOGISTIC.mistake(
     "last_batch_only",
-    "Only the last batch of each epoch moves the weights. Is the update indented inside the loop over batches?",
+    "Only the last batch of each epoch moves the weights. Is the update outside the loop over batches? Or does every "
+    "batch step from the weights that the epoch began with?",
 )
 def _(Z: Array, y: Array, alpha: float, lr: float, batch_size: int, orders: Array) -> Any:
     w = np.zeros(Z.shape[1])
@@ -702,7 +705,8 @@ def _(w: Array, x1: Array) -> Any:
 
 @DECISION_BOUNDARY.mistake(
     "sign_of_one_term",
-    "The line starts in the right place but slopes the wrong way. Both terms cross the equals sign.",
+    "The line starts in the right place but slopes the wrong way. Check the sign of the term in x₁: both terms cross "
+    "the equals sign.",
 )
 def _(w: Array, x1: Array) -> Any:
     return (-w[0] + w[1] * x1) / w[2]

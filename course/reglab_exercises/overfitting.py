@@ -93,7 +93,8 @@ TRAIN_VAL_SPLIT = Exercise(
 
 @TRAIN_VAL_SPLIT.mistake(
     "shuffled_apart",
-    "`x` and `y` were shuffled separately, which destroys the pattern between them. Use one order for both.",
+    "The pairs are broken, which destroys the pattern between `x` and `y`. Are the two shuffled or sorted separately, "
+    "or only one of them? Use one order for both.",
 )
 def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
@@ -103,7 +104,8 @@ def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
 
 @TRAIN_VAL_SPLIT.mistake(
     "not_shuffled",
-    "You cut a piece off one end. In a sorted table those rows are unlike the rest, so choose them at random.",
+    "The held-out rows are a piece off one end. In a sorted table those are unlike the rest, so choose them at "
+    "random. If you do shuffle, is it the shuffled order that you cut?",
 )
 def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     return x[:-n_val], x[-n_val:], y[:-n_val], y[-n_val:]
@@ -138,8 +140,8 @@ def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
 
 @TRAIN_VAL_SPLIT.mistake(
     "with_replacement",
-    "Rows are drawn with replacement, or the two parts are drawn separately, so the model could be tested on a row "
-    "that it was trained on. Each row belongs to exactly one part.",
+    "Some rows come more than once, so the model could be tested on a row that it was trained on. Are they drawn with "
+    "replacement, or do the held-out rows stay in the training part? Each row belongs to exactly one part.",
 )
 def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     order = np.random.RandomState(seed).choice(len(x), len(x))
@@ -148,7 +150,8 @@ def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
 
 @TRAIN_VAL_SPLIT.mistake(
     "seed_fixed",
-    "The `seed` argument makes no difference. Is a number of your own written in its place?",
+    "The `seed` argument makes no difference. Is a number of your own written in its place, or are the rows picked "
+    "without the generator?",
 )
 def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     order = np.random.RandomState(42).permutation(len(x))
@@ -157,8 +160,9 @@ def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
 
 @TRAIN_VAL_SPLIT.mistake(
     "rows_lost",
-    "Some rows are in neither part. Check where your slices meet, and leave rows out by their numbers: two rows "
-    "may have the same value of `x`.",
+    "The training part is too short: it must hold every row that is not held out. Check where your slices meet. `-` "
+    "or `~` on row numbers counts from the end, and does not give the other rows. Nor does leaving rows out by value, "
+    "since two rows may have the same `x`.",
 )
 def _(x: Array, y: Array, n_val: int, seed: int) -> Any:
     held = np.random.RandomState(seed).permutation(len(x))[:n_val]
@@ -329,6 +333,7 @@ LEARNING_CURVE = Exercise(
         Case(**_GROWING, degree=1, sizes=np.array([3, 4])),
         Case(**_ROUGH, degree=2, sizes=np.array([4, 5, 6])),
         Case(**_ROUGH, degree=3, sizes=np.array([5, 6])),
+        Case(**_GROWING, degree=1, sizes=np.array([5, 3, 4])),
     ],
     hidden=_curves,
     atol=1e-6,
@@ -534,6 +539,7 @@ CHOOSE_DEGREE = Exercise(
         ),
         Case(degrees=np.array([4, 1, 6, 3, 2]), errors=[2.1, 5.4, 2, 2.15, 3.3], slack=0.1),
         Case(degrees=np.array([5, 8, 1, 3, 2]), errors=[1.14, 1.24, 1.25, 1.1, 1.1], slack=0.08),
+        Case("a tie", degrees=np.array([3, 0, 1]), errors=[4, 4, 7], slack=0.0),
     ],
     hidden=_scores,
 )
@@ -562,8 +568,8 @@ def _(degrees: Array, errors: Array, slack: float) -> Any:
 
 @CHOOSE_DEGREE.mistake(
     "slack_added",
-    "You add the slack to the smallest error, so the choice would depend on the units of y. It is a share of "
-    "that error.",
+    "Those are the choices when the slack is added to the smallest error, so they would depend on the units of y. The "
+    "slack is a share of that error.",
 )
 def _(degrees: Array, errors: Array, slack: float) -> Any:
     return degrees[errors <= errors.min() + slack].min()
@@ -571,7 +577,8 @@ def _(degrees: Array, errors: Array, slack: float) -> Any:
 
 @CHOOSE_DEGREE.mistake(
     "strictly_below",
-    'With no slack, not even the best candidate passes your test. "At most" includes equality.',
+    'With no slack, your code finds no candidate at all. Does the best one pass your test? "At most" includes '
+    "equality.",
 )
 def _(degrees: Array, errors: Array, slack: float) -> Any:
     return degrees[errors < (1 + slack) * errors.min()].min()

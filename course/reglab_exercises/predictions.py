@@ -79,7 +79,8 @@ def _(X: Array) -> Any:
 
 @ADD_INTERCEPT.mistake(
     "flat_ones",
-    "A flat vector of shape (n,) cannot be joined to a table this way. Give the ones the shape (n, 1).",
+    "The pieces that you join have different numbers of axes. Are the ones a flat vector of shape (n,)? Beside a "
+    "table they need the shape (n, 1).",
 )
 def _(X: Array) -> Any:
     return np.hstack([np.ones(len(X)), X])
@@ -87,7 +88,8 @@ def _(X: Array) -> Any:
 
 @ADD_INTERCEPT.mistake(
     "flattened",
-    "Without an `axis`, `np.insert` and `np.append` flatten the table first. Every row needs a 1 of its own.",
+    "The result is flat, with a single 1 in front. Without an `axis`, `np.insert` and `np.append` flatten the table "
+    "first. Every row needs a 1 of its own.",
 )
 def _(X: Array) -> Any:
     return np.insert(X, 0, 1)
@@ -182,8 +184,8 @@ def _(y_true: Array, y_pred: Array) -> Any:
 
 @MSE.mistake(
     "broadcast",
-    "A column of shape (n, 1) minus a flat vector gives an n × n table, which compares every prediction "
-    "with every target. Keep both flat.",
+    "That compares every prediction with every target, and not just with its own. Two nested loops do this, and so "
+    "does a column of shape (n, 1) minus a flat vector.",
 )
 def _(y_true: Array, y_pred: Array) -> Any:
     return np.mean((y_pred.reshape(-1, 1) - y_true) ** 2)
@@ -248,7 +250,7 @@ def _(y_true: Array, y_pred: Array) -> Any:
 
 @RMSE.mistake(
     "halved",
-    "That is half the MSE. Python reads `a ** 1 / 2` as `(a ** 1) / 2`.",
+    "That is half the MSE, and not its root. If you wrote a power, Python reads `a ** 1 / 2` as `(a ** 1) / 2`.",
 )
 def _(y_true: Array, y_pred: Array) -> Any:
     return np.mean((y_pred - y_true) ** 2) ** 1 / 2

@@ -114,7 +114,11 @@ def _(v: Array, p: float) -> Any:
     return np.max(np.abs(v)) if p == np.inf else np.sqrt(np.sum(np.abs(v) ** p))
 
 
-@P_NORM.mistake("signed_maximum", "For p = ∞ you return the largest entry. The largest in size may be negative.")
+@P_NORM.mistake(
+    "signed_maximum",
+    "For p = ∞ you pick the largest entry, sign and all. The largest in size may be negative, so take the sizes "
+    "before you compare.",
+)
 def _(v: Array, p: float) -> Any:
     return np.max(v) if p == np.inf else np.sum(np.abs(v) ** p) ** (1 / p)
 
@@ -271,7 +275,8 @@ def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
 
 @RIDGE_GRADIENT.mistake(
     "mask_in_place",
-    "Setting `w[0]` to zero, even under a second name, wipes the caller's intercept. Mask a copy.",
+    "The gradient is right, but the caller's `w` was changed. Setting `w[0]` to zero, even under a second name or in "
+    "a slice, wipes the caller's intercept. Mask a copy.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
     gradient = 2 / len(y) * Z.T @ (Z @ w - y)
@@ -383,7 +388,8 @@ def _(Z: Array, y: Array, alpha: float) -> Any:
 
 @FIT_RIDGE.mistake(
     "mask_too_small",
-    "A has one row and column for each feature, and none for the intercept. It must be as large as ZᵀZ.",
+    "Two arrays that you combine differ in size by one. Has A a row and column for each feature, and none for the "
+    "intercept? It must be as large as ZᵀZ.",
 )
 def _(Z: Array, y: Array, alpha: float) -> Any:
     return np.linalg.solve(Z.T @ Z + len(y) * alpha / 2 * np.eye(Z.shape[1] - 1), Z.T @ y)
@@ -391,7 +397,8 @@ def _(Z: Array, y: Array, alpha: float) -> Any:
 
 @FIT_RIDGE.mistake(
     "mask_of_fixed_size",
-    "Your A is always 2 × 2, as in the worked example. Take its size from the number of columns of `Z`.",
+    "That works for one feature only. Is your A always 2 × 2, as in the worked example? Take its size from the number "
+    "of columns of `Z`.",
 )
 def _(Z: Array, y: Array, alpha: float) -> Any:
     return np.linalg.solve(Z.T @ Z + len(y) * alpha / 2 * np.diag([0, 1]), Z.T @ y)

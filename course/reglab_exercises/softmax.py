@@ -115,8 +115,8 @@ def _(S: Array) -> Any:
 
 @SOFTMAX.mistake(
     "lost_axis",
-    "A sum or maximum for each row comes back flat, with shape (n,), and NumPy lines that up with the K columns. "
-    "It needs the shape (n, 1).",
+    "Two shapes do not fit together. Is a sum or maximum for each row left flat, with shape (n,)? NumPy lines that up "
+    "with the K columns. It needs the shape (n, 1).",
 )
 def _(S: Array) -> Any:
     return np.exp(S) / np.sum(np.exp(S), axis=1)
@@ -192,8 +192,8 @@ SOFTMAX_STABLE = Exercise(
 
 @SOFTMAX_STABLE.mistake(
     "not_shifted",
-    "The exponentials overflow to infinity or vanish to zero, and ∞/∞ and 0/0 are both NaN. "
-    "Shift the scores before they reach `np.exp`.",
+    "The result is NaN, as ∞/∞ and 0/0 are when the exponentials overflow or vanish. Are the scores shifted before "
+    "they reach `np.exp`?",
 )
 def _(S: Array) -> Any:
     return np.exp(S) / np.exp(S).sum(axis=1, keepdims=True)
@@ -201,7 +201,8 @@ def _(S: Array) -> Any:
 
 @SOFTMAX_STABLE.mistake(
     "one_shift_for_all",
-    "You shift by the largest score in the whole table, so a row far below it becomes 0/0. Each row needs its own.",
+    "A row far below the others becomes NaN. Do you shift by the largest score in the whole table? That makes such a "
+    "row 0/0. Each row needs its own shift.",
 )
 def _(S: Array) -> Any:
     powers = np.exp(S - S.max())
@@ -288,7 +289,8 @@ def _(Z: Array, W: Array) -> Any:
 
 @PREDICT_SOFTMAX.mistake(
     "needs_a_majority",
-    "You look for a probability above one half. With three classes or more there may be none: the largest wins anyway.",
+    "A row in which no class reaches one half comes out as class 0. Do you round, or compare with 0.5? With three "
+    "classes or more there may be no majority: the largest wins anyway.",
 )
 def _(Z: Array, W: Array) -> Any:
     return np.argmax(softmax(Z @ W) > 0.5, axis=1)
@@ -433,8 +435,8 @@ CROSS_ENTROPY_STABLE = Exercise(
 
 @CROSS_ENTROPY_STABLE.mistake(
     "log_of_zero",
-    "Somewhere a number has become 0 or ∞ before you take its logarithm. Even a stable softmax rounds a tiny "
-    "probability to 0. Work out ln P from the shifted scores, without forming P.",
+    "The loss is not finite. Has a number become 0 or ∞ before you take its logarithm? Even a stable softmax rounds a "
+    "tiny probability to 0. Work out ln P from the shifted scores, without forming P.",
 )
 def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
     return -np.sum(Y * np.log(softmax(Z @ W))) / len(Z) + alpha / 2 * np.sum(W[1:] ** 2)
@@ -442,7 +444,7 @@ def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
 
 @CROSS_ENTROPY_STABLE.mistake(
     "clipped",
-    "A clip or a small constant inside the logarithm keeps the loss finite, but caps it far below its true value. "
+    "The loss is finite, but far below its true value. Is there a clip, or a small constant inside the logarithm? "
     "That was fine for ordinary scores. Here, get ln P from the scores themselves.",
 )
 def _(Z: Array, Y: Array, W: Array, alpha: float) -> Any:
@@ -584,6 +586,14 @@ FIT_SOFTMAX = Exercise(
             lr=0.5,
             epochs=4,
         ),
+        Case(
+            "four classes, of which two do not occur",
+            Z=[[1, -1], [1, 2]],
+            Y=[[0, 0, 1, 0], [1, 0, 0, 0]],
+            alpha=0.2,
+            lr=0.5,
+            epochs=2,
+        ),
     ],
     hidden=_fits,
     atol=1e-6,
@@ -601,7 +611,8 @@ def _(Z: Array, Y: Array, alpha: float, lr: float, epochs: int) -> Any:
 
 @FIT_SOFTMAX.mistake(
     "one_step_only",
-    "You stop after one step, however many are asked for. Is `return` inside the loop, or `W` reset in it?",
+    "Those are the weights after one step, however many are asked for. Is `return` inside the loop? Or does every "
+    "step begin from zero, because `W` is reset or never takes the new weights?",
 )
 def _(Z: Array, Y: Array, alpha: float, lr: float, epochs: int) -> Any:
     W = np.zeros((Z.shape[1], Y.shape[1]))
@@ -640,7 +651,8 @@ def _(Z: Array, Y: Array, alpha: float, lr: float, epochs: int) -> Any:
 
 @FIT_SOFTMAX.mistake(
     "three_classes_only",
-    "That works for three classes, but K is not always 3. One of the arguments has a column for each class.",
+    "That works for three classes only. Is a 3 written where K belongs? One of the arguments has a column for each "
+    "class.",
 )
 def _(Z: Array, Y: Array, alpha: float, lr: float, epochs: int) -> Any:
     W = np.zeros((Z.shape[1], 3))

@@ -54,8 +54,8 @@ def _(orders: Array, prices: Array, delivery: Array) -> Any:
 
 @BILLS.mistake(
     "not_summed",
-    "`*` multiplies entry by entry and stops there, leaving a number for each product. "
-    "Which sign also adds up along each row?",
+    "The result has a number for each product, where each customer needs one total. `*` multiplies entry by entry and "
+    "stops there. Which sign also adds up along each row?",
 )
 def _(orders: Array, prices: Array, delivery: Array) -> Any:
     return orders * prices + delivery
@@ -134,7 +134,8 @@ def _(table: Array) -> Any:
 
 @ROW_SHARES.mistake(
     "in_place",
-    "The numbers are right, but `/=` wrote them over the caller's table, and the orders are lost. Make a new array.",
+    "The numbers are right, but they were written over the caller's table, and the orders are lost. `/=` does that, "
+    "and so does assigning into a second name or a slice of it. Make a new array.",
 )
 def _(table: Array) -> Any:
     table /= table.sum(axis=1, keepdims=True)
