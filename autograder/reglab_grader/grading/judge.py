@@ -133,6 +133,7 @@ class Judge:
                 if not found.passed:
                     finding, points, results = found, 0, gave
                     break
+                finding = replace(finding, odd_form=finding.odd_form or found.odd_form)
         except StoppedError as error:
             workspace.close()
             finding, points = self._stop(error, "Your code"), 0
@@ -158,6 +159,7 @@ class Judge:
 
     def _demand(self, demand: Demand, workspace: Workspace, history: History, test: Test) -> tuple[Finding, str]:
         """The finding, and if it is a failure, a digest of the results."""
+        odd_form = False
         for check in (demand.visible, demand.hidden):
             trial = workspace.session.trial(demand.candidate, check, workspace.timeout)
             if trial is None:
@@ -165,7 +167,8 @@ class Judge:
             if not (finding := assess(check, trial, hidden=check is demand.hidden)).passed:
                 example = self._example(demand, workspace) if check is demand.hidden else ""
                 return replace(finding, happened=finding.happened + example), digest_of_results(trial)
-        return PASSED, ""
+            odd_form |= finding.odd_form
+        return replace(PASSED, odd_form=odd_form), ""
 
     def _example(self, demand: Demand, workspace: Workspace) -> str:
         """Whatever happens here changes no finding."""

@@ -8,6 +8,7 @@ import numpy as np
 from reglab.checking.compare import Tolerance, numbers, same
 from reglab.checking.diagnosis import Miss, diagnose, narrow
 from reglab.checking.errors import in_plain_words, same_complaint
+from reglab.checking.plain import form_of
 from reglab.checking.spec import Check, Example, Mistake, Response, resolve
 from reglab.checking.trial import LEFT_IN, Trial
 from reglab.checking.wording import show, show_apart, show_case
@@ -28,6 +29,7 @@ class Finding:
     place: str = ""
     listing: tuple[str, ...] = ()
     named: bool = False  # whether the advice is that of a known mistake, which needs no place
+    odd_form: bool = False  # whether a right result came in another form than the reference's, such as a list
 
     @property
     def passed(self) -> bool:
@@ -64,7 +66,8 @@ def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
         return Finding("wrong", f"Your code uses {library}.", advice, named=True)
     failed = [(example, response) for example, response in runs if not is_right(check, example, response)]
     if not failed:
-        return PASSED
+        usual = all(form_of(response.data) == form_of(example.expected.data) for example, response in runs)
+        return PASSED if usual else Finding("passed", odd_form=True)
     example, response = failed[0]
     fault = _fault(check, example, response)
     if hidden:

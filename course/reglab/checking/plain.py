@@ -62,6 +62,16 @@ def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
     return other(data)
 
 
+def form_of(data: Any) -> Any:
+    """Encoded data's containers, shapes and types, without its numbers."""
+    match data:
+        case {"tuple": items}:
+            return tuple(map(form_of, items))
+        case {"array": _}:
+            return data["shape"], data["kind"]
+    return list(data) if isinstance(data, dict) else type(data)
+
+
 class _Encoder:
     def __init__(self, other: Callable[[Any], Any] | None) -> None:
         self.other = other

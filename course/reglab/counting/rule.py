@@ -50,6 +50,7 @@ class Rule:
         tested = {name for test in tests for name in test.reads}
         own = {name for cell in cells if cell.role == "own" for name in analyse(cell.source).reads}
         self._essential, self._wanted = (self.notebook.cells_behind(names) for names in (tested, tested | own))
+        self._odd: set[str] = set()  # the answers that passed with their results in another form
         self._settled: list[tuple[Asked, bool, Version | None]] = []
 
     def runs(self, index: int, timeouts_used: float) -> bool:
@@ -64,6 +65,11 @@ class Rule:
 
         Any one pass is enough, so a caller that has not yet `ran` the whole notebook is asked for that last.
         """
+        finding = self._settle(asked, in_order, alone, ran)
+        self._odd |= asked.targets if finding.odd_form else set()
+        return finding
+
+    def _settle(self, asked: Asked, in_order: Callable[[], F], alone: Callable[[Version], F], ran: bool) -> F:
         first = in_order() if ran else None
         if first and first.passed:
             self._settled.append((asked, True, None))
@@ -87,7 +93,9 @@ class Rule:
                 tries.append((more, alone(more)))
             if not tries[-1][1].passed and any(finding.outcome in ("wrong", "error") for _, finding in tries):
                 above = lendable([(test.targets, False) for test, _, _ in self._settled], asked.targets)
-                if {*(last := next(self.notebook.versions(asked, counted, above))).lent} - lost:
+                more_lent = {*(last := next(self.notebook.versions(asked, counted, above))).lent} - lost
+                # A try takes two new processes, and a listed mistake is not made by a result of the usual form.
+                if more_lent & self._odd if tries[0][1].misconception else more_lent:
                     tries.append((last, alone(last)))
         version, finding = tries[-1] if tries[-1][1].passed else tries[0]
         if not finding.passed and not self.notebook.runs_like(version, asked):
