@@ -23,7 +23,7 @@ from reglab.locating.evidence import Evidence, gather
 from reglab.locating.place import WEIGHTS
 
 PENALTY = 1.0
-LISTED = 0.1  # what an answer counts for if it would never need a place, because its mistake is listed
+LISTED = 0.3  # what an answer counts for if it would never need a place, because its mistake is listed
 
 
 class Sample(NamedTuple):

@@ -793,6 +793,16 @@ def _(fit: Fit, X_train: Table, y_train: Series, X_test: Table, y_test: Series) 
     return dict(zip(["train", "test", "baseline"], [np.sqrt(np.mean(e**2)) for e in errors], strict=True))
 
 
+@EVALUATE.mistake(
+    "r2_as_error",
+    "Those are values of R², which is what a model's `score` gives. An RMSE is made from the predictions' errors.",
+)
+def _(fit: Fit, X_train: Table, y_train: Series, X_test: Table, y_test: Series) -> Any:
+    model = fit(X_train, y_train)
+    baseline = np.sqrt(np.mean((y_train.mean() - y_test) ** 2))
+    return {"train": model.score(X_train, y_train), "test": model.score(X_test, y_test), "baseline": baseline}
+
+
 @EVALUATE.mistake("no_root", "Those are mean squared errors. Report RMSEs, which are in the units of y.")
 def _(fit: Fit, X_train: Table, y_train: Series, X_test: Table, y_test: Series) -> Any:
     model = fit(X_train, y_train)

@@ -554,7 +554,10 @@ def _(Z: Array, y: Array, alpha: float, l1_ratio: float, lr: float, n_steps: int
     return w
 
 
-@FIT_ELASTIC_NET.mistake("threshold_at_the_end", "You threshold once, after the loop. Every step has both moves.")
+@FIT_ELASTIC_NET.mistake(
+    "threshold_at_the_end",
+    "Only the last threshold has any effect. Does each step threshold, and does the next one start from the result?",
+)
 def _(Z: Array, y: Array, alpha: float, l1_ratio: float, lr: float, n_steps: int) -> Any:
     w = np.zeros(Z.shape[1])
     for _ in range(n_steps):

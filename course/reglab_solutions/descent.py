@@ -19,7 +19,7 @@ def fit_batch_gd(
     """Batch descent, until a step is shorter than tol or max_iter steps have been taken.
 
     Z: (n, d + 1). y: (n,). start: (d + 1,).
-    Returns the last weights, (d + 1,), and the number of steps taken.
+    Returns (w, steps): the last weights, (d + 1,), and the number of steps taken.
     Raises OverflowError if a step makes any weight infinite or NaN.
     """
     w = start

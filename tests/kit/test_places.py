@@ -237,7 +237,7 @@ PLACED = {
         """
         def evaluate(fit, X_train, y_train, X_test, y_test):
             model = fit(X_train, y_train)
-            train = np.sqrt(np.mean((model.predict(X_train) - y_train) ** 2))
+            train = model.score(X_train, y_train)
             test = model.score(X_test, y_test)  # here
             baseline = np.sqrt(np.mean((y_train.mean() - y_test) ** 2))
             return {"train": train, "test": test, "baseline": baseline}
@@ -276,7 +276,7 @@ def test_a_listed_hint_is_given_only_to_its_own_mistake(key):
     text, target, _ = cell(PLACED[key][0])
     with notebook_with(HOME[target], text) as namespace:
         found = examine(target, namespace)
-    assert not found.passed and found.misconception == LISTED.get(key)
+    assert not found.passed and found.misconception == (LISTED | {"a score for an error": "r2_as_error"}).get(key)
 
 
 def test_the_card_marks_the_piece_and_escapes_the_code():

@@ -69,6 +69,18 @@ def test_the_page_gives_checks_hints_and_hidden_tests(own):
     assert "further case" in marks["lookup"]["hint"]
 
 
+def test_a_slip_that_the_instructor_did_not_list_is_placed_in_the_kernel_and_in_grading(own):
+    slip = "\n\ndef median_error(a, b):\n    sizes = np.abs(b + a)\n    return np.median(sizes)"
+    cells = [SETUP, slip, "check('median_error')"]
+    script = (
+        f"from IPython import InteractiveShell as S\nfor c in {cells}: S.instance().run_cell(c, store_history=True)"
+    )
+    released = own / "release" / "13-robust"
+    assert "Line 4, `b + a`" in run(released, sys.executable, "-c", script, IPYTHONDIR=str(own / "ipython"))
+    submit(own, "a", filled(blank("13-robust", own), {"median_error": slip}), "robust.ipynb", "13-robust")
+    assert "Line 4, `b + a`" in graded(own)["a"]["exercises"]["median_error"]["hint"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

@@ -23,8 +23,12 @@ def with_places(judge: Judge) -> dict[str, AutoMark]:
 
 
 def _placed(judge: Judge) -> Iterator[tuple[str, AutoMark]]:
+    told = set()  # one fault an answer is enough to be going on with
     for test in judge.tests.values():
         mark = judge.marks[test.name]
+        if mark.passed or mark.answer in told:
+            continue
+        told.add(mark.answer)
         # An answer that was stopped gave no results, and would take as long again.
         if mark.wants_a_place and mark.results and judge.workspace.spent < judge.limits.submission_seconds / 2:
             try:

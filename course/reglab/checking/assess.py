@@ -1,6 +1,6 @@
 """From a trial to a finding: what happened, and apart from that, the advice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -157,7 +157,9 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
     if example.expected.error:
         return "The exercise names an input that has no answer. Test for it before you compute."
     if response.changed:
-        return "An operation such as `-=` or `a[0] = …` writes into the array that was passed in. Work on a copy."
+        writes = "Something writes into what was passed in, as `-=`, `a[0] = …` and a NumPy function's `out` do."
+        otherwise_right = is_right(check, example, replace(response, changed=[]))
+        return f"{writes} {'Work on a copy.' if otherwise_right else 'The result is not right yet, either.'}"
     misses = [_miss(check, e, o) for e, o in failed if not o.error and not e.expected.error]
     general = None
     if response.value is None:

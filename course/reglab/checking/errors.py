@@ -142,8 +142,8 @@ _MEANINGS = [
         "A root or logarithm is given too low a number.",
     ),
     (
-        "ValueError",
-        r"zero-size array|empty sequence|argument is empty|at least one array",
+        "ValueError TypeError",
+        r"zero-size array|non-empty|empty sequence|argument is empty|at least one array",
         "What this works on is empty.",
     ),
     (
@@ -168,7 +168,11 @@ _MEANINGS = [
     ("KeyError", "", "That key or label is not there. On a pandas object, `[…]` looks up labels and not positions."),
     ("ZeroDivisionError", "", "Something is divided by zero."),
     ("OverflowError", r"range|too large", "A number grew too large for a float."),
-    ("TypeError", "", "A value here is not of a kind that this operation takes. Print the `type` of each."),
+    (
+        "TypeError",
+        r"^$|operand type|not supported between|must be .*, not|ufunc",
+        "A value here is not of a kind that this operation takes. Print the `type` of each.",
+    ),
     ("MemoryError", "", "It asked for far more memory than this exercise needs."),
     ("RecursionError", "", "The function calls itself without end."),
     ("EOFError", "", "Take values from the function's arguments."),

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from reglab.checking.compare import parts, same
 from reglab.locating.agreement import Values
 from reglab.locating.bench import ENDLESS
@@ -20,6 +22,7 @@ class Clues:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.values, self.program = evidence, evidence.values, evidence.answer.program
         self.statements = self.program.statements
+        self.menders = {s.edit.statement for s in evidence.successes if s.effect == "mends" and s.edit.cost < 2}
         self.mended = any(success.effect in ("mends", "half") for success in evidence.successes)
 
     def of(self, statement: Statement) -> dict[str, float]:
@@ -31,7 +34,25 @@ class Clues:
         for name in ("departs first", "departs far first", "first astray", "strange from known"):
             found[f"{name}, on its own road"] = found[name] * (1 - self.values.agreement)
             found[f"{name}, at the top"] = found[name] * (not self.program.sources[statement])
+        found["another line alone mends"] = len(self.menders) == 1 and statement not in self.menders
         return {name: float(value) for name, value in found.items() if value}
+
+    @cached_property
+    def _is_discrete(self) -> bool:
+        """A result that is an index, a name or a truth value is easily met by luck."""
+        value = self.evidence.check.examples[self.evidence.failing[0]].expected.value
+        return isinstance(value, int | str) or isinstance(value, np.ndarray) and value.dtype.kind in "bi"
+
+    def companions(self, statement: Statement) -> set[Statement]:
+        """Those that are at fault if this one is: the other of two slips, and a neighbour written in the same way."""
+        halves = [success.edit for _, success in self.ranked.get("half", ())]
+        pair = next((edit.lines for edit in halves if edit.statement is statement), None)
+        shape = list(map(type, ast.walk(statement.node)))
+        near = (s for s in self.statements if abs(s.row - statement.row) == 1 and s.parent is statement.parent)
+        twins = {
+            s for s in near if list(map(type, ast.walk(s.node))) == shape and s not in self.program.sources[statement]
+        }
+        return {statement, *twins, *(edit.statement for edit in halves if edit.lines == pair)}
 
     def merit(self, success: Success) -> float:
         """A rough ranking of the edits that had one effect. The best leaves the most values on the route."""
@@ -71,6 +92,9 @@ class Clues:
                 yield "mended at its start", not statement.reads - {"np"} and bool(statement.binds)
                 yield "mended, with a departure below", any(s.row > statement.row for s in self.departing[:1])
                 yield "mended, with a departure above", any(s.row < statement.row for s in self.departing_far[:1])
+                yield from (
+                    (f"mended by {kind}, on few numbers", 1 / len(kinds)) for kind in kinds if self._is_discrete
+                )
                 yield "mended dearly", min(cheapest, 4) > 2
                 yield "mended, though used often", known and len(self.values.uses(statement)) > 1
                 yield "mended, though cleared", statement in self.values.lenient.cleared and not known
@@ -117,7 +141,15 @@ class Clues:
         values, value = self.values, statement.value
         departures, uses = values.departures(statement), values.uses(statement)
         names = [node for node in statement.expressions if isinstance(node, ast.Name)]
-        clean = not any(node in values.strange and self.program.source(node) not in statement.writes for node in names)
+        carried = statement.writes if statement.loops else set()  # from the round before, so its own doing
+        clean = not any(node in values.strange and self.program.source(node) not in carried for node in names)
+        helps = any(success.edit.statement is statement for success in self.evidence.successes)
+        yield "cleared, and no edit helps", statement in values.cleared and not helps
+        yield "no numbers, and no edit helps", value not in values.known and value not in values.strange and not helps
+        calm = not helps and not departures and value not in values.strange
+        yield "calm, while another departs", calm and bool(self.departing)
+        yield "calm, while another departs far", calm and bool(self.departing_far)
+        yield "departs within a tuple or dict", bool(departures) and isinstance(value, ast.Tuple | ast.Dict)
         yield "known", value in values.known and value not in values.plain
         yield "known, but only picked", value in values.known and isinstance(value, ast.Subscript | ast.Name)
         yield "known, but plain", value in values.known and value in values.plain
@@ -173,7 +205,7 @@ class Clues:
     def _form(self, statement: Statement) -> Iterator[Clue]:
         node = statement.node
         operations = sum(isinstance(n, ast.BinOp | ast.Call | ast.Compare | ast.UnaryOp) for n in statement.expressions)
-        yield "size", math.log1p(operations)
+        yield "size", math.log1p(min(operations, 4))
         yield "no operation", not operations
         yield "return", isinstance(node, ast.Return)
         yield "loop", isinstance(node, LOOPS)

@@ -125,14 +125,17 @@ class Editor:
                 line = f"{before}{new}{after}" if bare else f"{before}({new}){after}"
                 lines = {statement.row: line}
                 if kind == "overwritten":
-                    lines = self.starting_with(statement, f"{new} = _np.copy({old})", lines)
+                    lines = self._keeping_arguments(statement, lines)
                 yield Edit(statement, self._piece(node), kind, cost, lines, _slip(node, old, new, kind))
         if len(names := sorted(self.overwritten & statement.reads - statement.writes)) > 1:
             line = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", rf"{AS_GIVEN}\1", self.program.lines[statement.row])
-            first = "; ".join(f"{AS_GIVEN}{name} = _np.copy({name})" for name in names)
             yield Edit(
-                statement, statement.node, "overwritten", 1, self.starting_with(statement, first, {statement.row: line})
+                statement, statement.node, "overwritten", 1, self._keeping_arguments(statement, {statement.row: line})
             )
+
+    def _keeping_arguments(self, statement: Statement, lines: dict[int, str]) -> dict[int, str]:
+        names = sorted(self.overwritten & {*self.program.parameters(statement)})
+        return self.starting_with(statement, "; ".join(f"{AS_GIVEN}{n} = _np.copy({n})" for n in names), lines)
 
     def starting_with(self, statement: Statement, first: str, lines: dict[int, str]) -> dict[int, str]:
         """These changes, and a new first line for the statement's function."""
@@ -152,11 +155,13 @@ class Editor:
         parent = self.program.parents[node]
         return isinstance(parent, ast.Subscript) and parent.slice is node and isinstance(node, ast.Tuple)
 
-    def _piece(self, node: ast.expr) -> ast.expr:
+    def _piece(self, node: ast.expr) -> ast.expr | ast.stmt:
         """A lone number or function name is easier to find with what it belongs to."""
         parent = self.program.parents[node]
         parent = self.program.parents[parent] if isinstance(parent, ast.keyword) else parent
         lone = isinstance(node, ast.Constant | ast.Slice) or self._is_index(node) or getattr(parent, "func", 0) is node
+        if lone and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return):
+            return parent
         return self._piece(parent) if lone and isinstance(parent, ast.expr) else node
 
     def _changes(self, node: ast.expr, scope: list[str], statement: Statement) -> Iterator[Change]:
@@ -246,9 +251,11 @@ class Editor:
 
     def _condition(self, node: ast.expr) -> Iterator[Change]:
         match node:
-            case ast.Compare(left, [_], [right]):
+            case ast.Compare(left, [op], [right]):
                 for sign in ("<", "<=", ">", ">=", "==", "!="):
-                    yield f"{self._text(left)} {sign} {self._text(right)}", "comparison", 1
+                    alike = (sign in ("==", "!=")) == isinstance(op, ast.Eq | ast.NotEq)
+                    yield f"{self._text(left)} {sign} {self._text(right)}", "comparison", 1 if alike else 3
+                yield self._text(left), "spare", 2
                 yield f"_np.isclose({self._text(left)}, {self._text(right)})", "comparison", 2
             case ast.BoolOp(_, values):
                 texts = list(map(self._text, values))
@@ -263,9 +270,9 @@ class Editor:
         if isinstance(value, bool):
             others = [not value]
         elif isinstance(value, int | float):
-            others = sorted({value + 1, value - 1, 0, 1, 2, -1, 0.5, value * 2} - {value})
+            others = sorted({value + 1, value - 1, 0, 1, 2, -1, 0.5} - {value})
             yield from [(repr(float(value)), "type", 1)] * isinstance(value, int)
-            yield "_np.inf", "constant", 2
+            yield from (("_np.inf", "constant", 1), ("-_np.inf", "constant", 1))
         elif isinstance(value, str):
             others = sorted(text for text in self.strings if isinstance(text, str) and text != value)[:12]
         yield from ((repr(other), "constant", 1) for other in others)
@@ -318,7 +325,8 @@ class Editor:
         brackets = "{}" if self._is_index(node) else "[{}]" if isinstance(node, ast.List) else "({},)"
         if len(items) < 7:
             for others in _reordered(items, len(items)):
-                yield brackets.format(", ".join(others)), "order" if len(others) == len(items) else "spare", 1
+                fewer = ("entries", 0) if self._is_index(node) else ("spare", 1)
+                yield brackets.format(", ".join(others)), *(("order", 1) if len(others) == len(items) else fewer)
         if not items:
             yield from ((f"[{name}]", "start", 2) for name in self.names if self.names[name] == NUMBERS)
 
@@ -379,6 +387,8 @@ def _reordered(items: list[str], movable: int) -> Iterator[list[str]]:
 
 
 def _slip(node: ast.expr, old: str, new: str, kind: str) -> str:
+    if kind == "overwritten":
+        return kind
     if isinstance(node, ast.BinOp) and kind == "operator":
         return _sign(node) + new.replace(f"({ast.unparse(node.left)})", "a").replace(
             f"({ast.unparse(node.right)})", "b"

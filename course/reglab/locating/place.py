@@ -21,7 +21,7 @@ from reglab.locating.values import position
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # The chance that a statement must have before it is named. Less will do where an edit of it is seen to mend the answer.
-_SURE, _SURE_IF_MENDED = 0.6, 0.5
+_SURE, _SURE_IF_MENDED = 0.7, 0.6
 _SURE_OF_TWO = 0.85
 
 
@@ -45,7 +45,11 @@ def spot_in(evidence: Evidence, weights: Mapping[str, float]) -> Spot | None:
     likeliest = np.argsort(-chances, kind="stable")[:2]
     statement = clues.statements[likeliest[0]]
     piece, kind = _piece(clues, statement)
-    if chances[likeliest[0]] < (_SURE if kind in ("half", "round", "raises", "strays", "suspect") else _SURE_IF_MENDED):
+    if kind == "suspect" and clues.departing and all(s.edit.statement is not statement for s in evidence.successes):
+        return None  # nothing speaks against it but its looks
+    companions = clues.companions(statement)
+    chance = sum(p for other, p in zip(clues.statements, chances, strict=True) if other in companions)
+    if chance < (_SURE if kind in ("half", "round", "raises", "strays", "suspect") else _SURE_IF_MENDED):
         first, *_, second = sorted(answer.written[clues.statements[index].node].lineno for index in likeliest)
         return Spot(answer.cell, (first, 0, second, 0), "either") if chances[likeliest].sum() > _SURE_OF_TWO else None
     node = answer.written[piece]
