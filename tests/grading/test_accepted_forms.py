@@ -31,14 +31,15 @@ def test_a_table_of_probabilities_does_not_cost_a_gradient_that_loops_over_rows(
     verdict = Desk(whole_course, "11-softmax", hints=False)(notebook, SHIPPED.source("11-softmax").name)
     assert lost(verdict) == {}
     assert (
-        "`softmax_gradient` fails with your `softmax`, but passes with the course's, and that counts." in verdict.notes
+        "`softmax_gradient` cannot use the form of what your `softmax` returns, and that costs nothing."
+        in verdict.notes
     )
 
 
 @pytest.mark.parametrize("form", ["[value]", "(value,)", "[[value]]", "pd.DataFrame([value])"])
 def test_no_form_of_an_earlier_result_costs_a_later_answer(desk, form):
     verdict = desk(solved(mse=mse_as(form), rmse=ROOTED))
-    assert lost(verdict) == {} and "passes with the course's" in verdict.notes[0]
+    assert lost(verdict) == {} and "that costs nothing" in verdict.notes[0]
 
 
 def test_an_answer_that_is_wrong_itself_keeps_its_hint_and_gets_no_note(desk):
@@ -67,3 +68,9 @@ def test_the_test_that_stock_nbgrader_runs_lends_in_the_same_way(first_course, r
         with contextlib.nullcontext() if passes else pytest.raises(AssertionError, match="rmse"):
             exec("grade('rmse', rmse)", namespace)
     assert namespace["_reglab_passed"]["rmse"] is passes
+
+
+def test_an_odd_form_does_not_hide_a_later_answers_own_mistake(desk):
+    verdict = desk(solved(mse=mse_as("[value]"), rmse="def rmse(a, b):\n    return mse(a, b) / 2"))
+    assert lost(verdict) == {"rmse": "wrong"} and verdict.exercises["rmse"].misconception == "halved"
+    assert not verdict.notes

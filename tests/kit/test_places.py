@@ -473,3 +473,15 @@ def softmax_gradient(Z, Y, W, alpha):
         own, found = namespace["softmax"], examine("softmax_gradient", namespace)
         assert namespace["softmax"] is own
     assert (found.passed, "the form of your `softmax`'s result" in found.advice) == (passes, passes)
+
+
+def test_an_error_inside_an_earlier_answer_is_given_the_line_that_calls_it():
+    code = "def fit_softmax(Z, Y, alpha, lr, epochs):\n    return softmax_gradient(Z, Y, np.zeros((9, 9)), alpha)"
+    assert "raised ValueError at line 2:" in finding(code).happened
+
+
+def test_a_while_loop_is_stopped_by_its_own_rule_and_not_by_the_whole_limit(monkeypatch):
+    monkeypatch.setattr(visible, "time_limit", lambda: 1)
+    monkeypatch.setattr("reglab.checking.endless._GRACE", float("inf"))
+    code = "def predict(Z, w):\n    i = 0\n    while i < 10**8 and len(Z):\n        i += 1"
+    assert "going round the loop at line 3" in finding(code).happened

@@ -7,6 +7,7 @@ from functools import partial
 
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
+from reglab.checking.callees import usual_form
 from reglab.checking.timing import TOO_SLOW
 from reglab.checking.trial import LEFT_IN
 from reglab.counting.rule import Rule, keywords
@@ -39,7 +40,7 @@ class Judge:
         self.workspace = Workspace(launcher, files, timeout)
         self.marks: dict[str, AutoMark] = {}
         self.outputs: dict[Step, list[dict]] = {}
-        self.loans: dict[str, Loan] = {}  # by test: what it borrowed on its first try alone
+        self.loans: dict[tuple[str, str], Loan] = {}  # what was borrowed, by test and by the results that it gave
         self.notes = self.rule.notes
         self.lacking: set[str] = set()  # packages for want of which a test failed
         self.limit_hit = False
@@ -81,8 +82,7 @@ class Judge:
         self._note(f"The cell that begins `{start}` {ran.cause}, and was left out.")
 
     def _mark(self, step: Step, test: Test, asked: Asked) -> None:
-        in_order = partial(self._examine, test, self.workspace, self._history)
-        mark = self.rule.settle(asked, in_order, partial(self._alone, test, asked), ran=True)
+        mark = self.rule.settle(asked, partial(self._in_order, test), partial(self._alone, test, asked), ran=True)
         answer = self.rebuilt.answers.get(test.answer or "")
         if answer and not answer.attempted and LEFT_IN in mark.happened:  # the code beside it is the instructor's
             mark = replace(mark, **vars(NOT_ATTEMPTED), results="")
@@ -92,6 +92,21 @@ class Judge:
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
         self.outputs[step] = [passed if mark.passed else error_output("AssertionError", mark.hint)]
 
+    def _in_order(self, test: Test) -> AutoMark:
+        """An earlier answer's list or table is first tried as an array, which is far quicker than a loan."""
+        mark = self._examine(test, self.workspace, self._history)
+        answer = self.rebuilt.answers.get(test.answer or "")
+        called = analyse(answer.text).reads if answer and mark.outcome in ("wrong", "error") else set()
+        checks = (d.visible for other in self.tests.values() for d in other.demands if other.answer != test.answer)
+        forms = {c.target: usual_form(c) for c in checks if c.target in self.rule.odd & called and not c.rule}
+        if not forms:
+            return mark
+        with self.workspace.reforming(forms):
+            again = self._examine(test, self.workspace, self._history)
+        if again.passed:
+            self.rule.note_form(test.name, forms)
+        return again if again.passed else mark
+
     def _alone(self, test: Test, asked: Asked, version: Version) -> AutoMark:
         """Try a version in a new process, where nothing else in the notebook can be what breaks it."""
         template, notebook = self.plan.template, self.rule.notebook
@@ -100,7 +115,6 @@ class Judge:
         lent = {name: keywords(notebook.parameters(name), solved.parameters(name)) for name in names}
         last = max((template.answers[name] for name in lent), default=-1)
         loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
-        self.loans.setdefault(test.name, loan)
         sources = [(self.steps[index].source, "setup") for index in notebook.setup(asked)]
         sources += [(notebook[place].source, "own") for place in version.places]
         history: History = {}
@@ -114,6 +128,7 @@ class Judge:
                     self._stopped[source] = ran
             mark = self._examine(test, workspace, history)
             self._retried_seconds += workspace.spent
+        self.loans.setdefault((test.name, mark.results), loan)
         if lent and mark.outcome in ("wrong", "error") and not notebook.runs_like(replace(version, lent=()), asked):
             # Reading the code does not find every statement that an answer needs, so the whole notebook borrows too.
             with self.workspace.borrowing(loan):

@@ -40,7 +40,7 @@ def _placed(judge: Judge) -> Iterator[tuple[str, AutoMark]]:
 
 
 def _with_place(judge: Judge, demand: Demand, mark: AutoMark, name: str) -> AutoMark:
-    workspace, loan = judge.workspace, judge.loans.get(name)
+    workspace, loan = judge.workspace, judge.loans.get((name, mark.results))
     answers = [step.source for step in judge.steps if step.students and step.answer == mark.answer]
     with workspace.borrowing(loan) if loan and loan.names else contextlib.nullcontext():
         # The notebook may end with another version of the answer than the one that was marked.

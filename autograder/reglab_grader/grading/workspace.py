@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, Session
@@ -73,10 +73,22 @@ class Workspace:
         if self._session is session and session.lender:
             session.lender.close()
             session.lender = None
-            try:
-                session.request({"op": "give_back"}, self.timeout)
-            except StoppedError:
-                self.close()
+            self._tell({"op": "give_back"})
+
+    @contextlib.contextmanager
+    def reforming(self, forms: dict[str, Any]) -> Iterator[None]:
+        """For a while, have these functions of the notebook's return their results in these forms."""
+        session = self.session
+        self._tell({"op": "reform", "forms": forms})
+        yield
+        if self._session is session:
+            self._tell({"op": "give_back"})
+
+    def _tell(self, message: dict[str, Any]) -> None:
+        try:
+            self.session.request(message, self.timeout)
+        except StoppedError:
+            self.close()
 
     def _borrow(self, session: Session, loan: Loan, fresh: bool) -> None:
         lender = session.lender = Session(self.launcher, self.files)

@@ -14,7 +14,7 @@ from types import FrameType
 from reglab.checking.assess import Finding
 from reglab.checking.source import around, line_as_typed
 from reglab.checking.timing import STOPPED, TOO_SLOW
-from reglab.checking.trial import in_notebook, notebook_frames
+from reglab.checking.trial import in_notebook, notebook_frames, respond
 
 # A loop with no bound of its own gets this share of the time limit. The visible cases take milliseconds.
 _OPEN_LOOP_SHARE = 0.25
@@ -101,7 +101,7 @@ def stopping(limit: float) -> Iterator[None]:
 def _frames_in_check(frame: FrameType | None) -> list[FrameType]:
     """The notebook's frames that a trial has called. None count while a library is loading."""
     frames = []
-    while frame and frame.f_globals.get("__name__") != "reglab.checking.trial":
+    while frame and frame.f_code is not respond.__code__:
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             return []
         frames += [frame] * in_notebook(frame)

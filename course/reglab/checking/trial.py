@@ -104,12 +104,17 @@ def failure(error: BaseException) -> Response:
     """An exception as a response, under the name of its nearest built-in class."""
     kind = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     frames = notebook_frames(error)
-    code, line = (frames[-1][0].f_code, frames[-1][1]) if frames else (None, None)
+    # A line of another cell's function would be taken for a line of this one.
+    own = [
+        (frame.f_code, line) for frame, line in frames if frame.f_code.co_filename == frames[0][0].f_code.co_filename
+    ]
+    code, line = own[-1] if own else (None, None)
     message = str(error)
     if isinstance(error, SyntaxError):
         line, message = error.lineno, error.msg
     elif code and line:
-        message = LEFT_IN if isinstance(error, NotImplementedError) and _is_left_in(code, line) else message
+        if isinstance(error, NotImplementedError) and len(own) == len(frames) and _is_left_in(code, line):
+            message = LEFT_IN
         line = line_as_typed(code, line)
     return Response(error=kind.__name__, message=" ".join(str(message)[:1000].split())[:200], line=line)
 

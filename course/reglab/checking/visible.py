@@ -63,8 +63,8 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
             return replace(finding, advice=advice, misconception=None, named=False)
     spec = load_check(name)
     again = partial(_finding, spec, namespace)
-    if finding.outcome != "timeout" and (passed := with_usual_forms(spec, namespace, again)):
-        return passed
+    if finding.outcome != "timeout" and (better := with_usual_forms(spec, namespace, again)):
+        return better
     if locating and finding.wants_a_place and (seconds := min(_SEARCH, _WHOLE - (time.perf_counter() - start))) > 0:
         return _located(finding, spec, namespace, seconds)
     return finding

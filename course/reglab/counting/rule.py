@@ -50,7 +50,7 @@ class Rule:
         tested = {name for test in tests for name in test.reads}
         own = {name for cell in cells if cell.role == "own" for name in analyse(cell.source).reads}
         self._essential, self._wanted = (self.notebook.cells_behind(names) for names in (tested, tested | own))
-        self._odd: set[str] = set()  # the answers that passed with their results in another form
+        self.odd: set[str] = set()  # the answers that passed with their results in another form
         self._settled: list[tuple[Asked, bool, Version | None]] = []
 
     def runs(self, index: int, timeouts_used: float) -> bool:
@@ -66,7 +66,7 @@ class Rule:
         Any one pass is enough, so a caller that has not yet `ran` the whole notebook is asked for that last.
         """
         finding = self._settle(asked, in_order, alone, ran)
-        self._odd |= asked.targets if finding.odd_form else set()
+        self.odd |= asked.targets if finding.odd_form else set()
         return finding
 
     def _settle(self, asked: Asked, in_order: Callable[[], F], alone: Callable[[Version], F], ran: bool) -> F:
@@ -95,8 +95,11 @@ class Rule:
                 above = lendable([(test.targets, False) for test, _, _ in self._settled], asked.targets)
                 more_lent = {*(last := next(self.notebook.versions(asked, counted, above))).lent} - lost
                 # A try takes two new processes, and a listed mistake is not made by a result of the usual form.
-                if more_lent & self._odd if tries[0][1].misconception else more_lent:
+                if more_lent & self.odd if tries[0][1].misconception else more_lent:
                     tries.append((last, alone(last)))
+                    # An error that only the form brought about would hide the answer's own mistake.
+                    if more_lent & self.odd and tries[0][1].outcome == "error":
+                        tries[0] = tries[-1] if tries[-1][1].outcome == "wrong" or tries[-1][1].named else tries[0]
         version, finding = tries[-1] if tries[-1][1].passed else tries[0]
         if not finding.passed and not self.notebook.runs_like(version, asked):
             first = first or (finding if finding.outcome == "not_attempted" else in_order())
@@ -119,11 +122,15 @@ class Rule:
                 counted = dict.fromkeys(asked.targets, version) | counted
         return counted
 
+    def note_form(self, test: str, callees: Iterable[str]) -> None:
+        names = ", ".join(f"`{name}`" for name in callees)
+        self.notes.append(f"`{test}` cannot use the form of what your {names} returns, and that costs nothing.")
+
     def _note(self, asked: Asked, version: Version, passed: bool, lost: Collection[str]) -> None:
         if names := ", ".join(f"`{name}`" for name in version.lent if name in lost):
             self.notes.append(f"`{asked.name}` was marked with a correct {names}, so that one fault costs once.")
-        if names := ", ".join(f"`{name}`" for name in version.lent if name not in lost):
-            self.notes.append(f"`{asked.name}` fails with your {names}, but passes with the course's, and that counts.")
+        if passed and (forms := [name for name in version.lent if name not in lost]):
+            self.note_form(asked.name, forms)
         if passed and any(cell > asked.cell for cell, _ in version.places):
             self.notes.append(f"`{asked.name}` fails at its check, but passes with code further down, and that counts.")
         elif passed and not version.lent:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from reglab.checking.callees import reforming
 from reglab.checking.spec import parse_check
 from reglab.checking.trial import run_trial
 from reglab.counting.rule import taking
@@ -75,7 +76,16 @@ class _Runner:
         return {}
 
     def borrow(self, message: Message) -> Message:
-        self.borrowed = {name: taking(renamed, self.peer.borrow(name)) for name, renamed in message["names"].items()}
+        return self._displace({name: taking(words, self.peer.borrow(name)) for name, words in message["names"].items()})
+
+    def reform(self, message: Message) -> Message:
+        own = self.shell.user_ns
+        return self._displace(
+            {n: reforming(own[n], form, set(), n) for n, form in message["forms"].items() if n in own}
+        )
+
+    def _displace(self, values: dict[str, Any]) -> Message:
+        self.borrowed = values
         self.displaced = {name: value for name, value in self.shell.user_ns.items() if name in self.borrowed}
         self.shell.user_ns.update(self.borrowed)
         return {}
