@@ -15,4 +15,4 @@ def course_file(name: str) -> Path | None:
 
 @lru_cache(maxsize=256)
 def _places(folder: str, name: str) -> list[str]:
-    return [os.path.join(parent, FOLDER, name) for parent in (folder, *Path(folder).parents)]
+    return [str(parent / FOLDER / name) for parent in (Path(folder), *Path(folder).parents)]
