@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import forked
+from benchmarks.written_answers import run_cell
 from classroom import (
     FIRST,
     HALVED,
@@ -106,9 +107,9 @@ def add_to_first(course, definition, name):
 def checked(folder, answer, name):
     """What a student's check says beside the released notebook."""
     namespace = {"__name__": "__main__", "np": np}
-    exec(answer, namespace)
+    run_cell(answer, namespace)
     with contextlib.chdir(folder):
-        return examine(name, namespace)
+        return examine(name, namespace, locating=True)
 
 
 def files(folder):

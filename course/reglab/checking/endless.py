@@ -2,12 +2,12 @@
 
 import ast
 import contextlib
-import ctypes
 import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from ctypes import c_ulong, py_object, pythonapi
 from functools import cache
 from types import FrameType
 
@@ -72,7 +72,7 @@ class _Watch(threading.Thread):
                 for thread, (start, limit) in self.blocks.items():
                     stuck = any(now - first_seen.get(f, now) > _OPEN_LOOP_SHARE * limit for f in frames[thread])
                     if frames[thread] and (stuck or now - start > _GRACE * limit):
-                        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Stopped))
+                        pythonapi.PyThreadState_SetAsyncExc(c_ulong(thread), py_object(Stopped))
                 if not self.blocks:
                     self.wanted.clear()
                 del running, frames, circling  # a frame that is held keeps its variables alive
