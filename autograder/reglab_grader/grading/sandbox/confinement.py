@@ -35,6 +35,7 @@ _REFUSED_CALLS = (
 )
 # fchmodat2, setxattrat, removexattrat and file_setattr: newer than some libseccomp, and alike on every processor.
 _REFUSED_NUMBERS = (452, 463, 466, 469)
+_OPENAT2 = 437
 _SIGNAL_CALLS = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
 _SCOPED_SIGNALS_ABI = 6
 
@@ -137,6 +138,13 @@ def _filter() -> Any:
     # asyncio needs a connected pair of stream sockets; a datagram pair could send to any address.
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
         rules.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, kind))
+    # Before its third version, Landlock lets a file that may only be read be emptied as it is opened.
+    for call, place in (("open", 1), ("openat", 2)):
+        for mode in (os.O_RDONLY, os.O_ACCMODE):
+            rules.add_rule(
+                refuse, call, seccomp.Arg(place, seccomp.MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
+            )
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), _OPENAT2)  # its flags are out of a filter's sight
     for call in ("prlimit64", "sched_setaffinity"):
         rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, 0))
     # A child is told that it has detached but stays in the runner's group, so that one signal ends them all.

@@ -24,7 +24,10 @@ from reglab_grader.shipped import shipped_source
 
 _PROGRAM = "from reglab_grader.grading.sandbox.server import main; main()"
 # What Python needs to find itself, its libraries and matplotlib's font cache. Nothing else is passed on.
-_INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "PYTHONPATH", "MPLCONFIGDIR")
+_INHERITED = [
+    *("HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE", "MPLCONFIGDIR"),
+    *("USERPROFILE", "SYSTEMROOT", "TEMP", "APPDATA", "LOCALAPPDATA"),
+]
 _ENVIRONMENT = {
     "PATH": os.defpath,
     "NBGRADER_EXECUTION": "autograde",

@@ -13,6 +13,7 @@ from reglab_grader.grading.sandbox.launcher import Runner
 from reglab_grader.limits import Limits
 
 _TICK = 0.1
+_WINDOW, _AWAKE = 1.0, 0.05  # a process that gets less than this share of so many seconds is asleep, and not queueing
 
 
 class StoppedError(Exception):
@@ -33,11 +34,13 @@ class Watchdog(threading.Thread):
         self.allowed: float | None = None
         self.spent = self.total = 0.0
         self.given = (0, 0)  # the number and size of the files that we put in the scratch folder ourselves
+        self.tells_sleep = False  # on Windows and macOS, psutil calls a sleeping process "running" too
+        self.window = (0.0, 0.0)  # seconds that have passed in it, and that were charged
         process = psutil.Process(runner.pid)
         self.process, self.cpu, self.resident = process, sum(process.cpu_times()[:2]), process.memory_info().rss
 
     def allow(self, seconds: float | None) -> None:
-        self.spent, self.allowed = 0.0, seconds
+        self.spent, self.allowed, self.window = 0.0, seconds, (0, 0)
 
     def run(self) -> None:
         last = time.monotonic()
@@ -67,13 +70,21 @@ class Watchdog(threading.Thread):
         if status == psutil.STATUS_ZOMBIE:
             raise psutil.NoSuchProcess(self.runner.pid)
         used, self.cpu = min(cpu - self.cpu, elapsed) if status == psutil.STATUS_RUNNING else elapsed, cpu
+        self.tells_sleep |= status != psutil.STATUS_RUNNING
         if (allowed := self.allowed) is None:
             return None
+        used += 0 if self.tells_sleep else self._slept(elapsed, used)
         self.spent += used
         self.total += used
         if self.spent > allowed:
             return StoppedError(f"was still running after the limit of {allowed:g} seconds", "timeout")
         return None
+
+    def _slept(self, elapsed: float, used: float) -> float:
+        """Time to charge for a process that does next to nothing: it sleeps, or it waits for a child that works."""
+        passed, charged = self.window[0] + elapsed, self.window[1] + used
+        self.window = (passed, charged) if passed < _WINDOW else (0, 0)
+        return passed - charged if passed >= _WINDOW and charged < _AWAKE * passed else 0
 
     def _processes(self) -> StoppedError | None:
         others = [p for p in psutil.Process(self.runner.family).children(recursive=True) if p != self.process]
