@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 import pytest
+from benchmarks.written_answers import run_cell
 
 import forked
-from benchmarks.written_answers import run_cell
 from classroom import (
     FIRST,
     HALVED,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -63,6 +64,8 @@ def make_environment(folder: Path) -> None:
     if folder.name == ".venv":
         if sys.version_info[:2] < (3, 11):  # noqa: UP036
             sys.exit("The course needs Python 3.11 or later. Get it from python.org, or run: python start.py --conda")
+        if importlib.util.find_spec("ensurepip") is None:
+            sys.exit("This Python cannot make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
         # The pip that comes with an older Python takes over twice as long as a new one.
         run(sys.executable, "-m", "venv", "--clear", "--upgrade-deps", folder)
         return
