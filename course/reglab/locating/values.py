@@ -48,10 +48,10 @@ def position(node: ast.expr) -> Position:
 def block(value: Any) -> np.ndarray | None:
     """A copy of the value as floats, if it is a block of numbers of moderate size."""
     if isinstance(value, list | tuple | range):
-        parts = [block(item) for item in value] if len(value) <= 300 and not is_nested(value, 4) else [None]
-        if any(part is None for part in parts):
+        if len(value) > 300 or is_nested(value, 4):
             return None
-        return np.array(parts) if len({np.shape(part) for part in parts}) < 2 else None  # type: ignore[arg-type]
+        parts = [part for part in map(block, value) if part is not None]
+        return np.array(parts) if len(parts) == len(value) and len({part.shape for part in parts}) < 2 else None
     if isinstance(value, int | float | np.integer | np.floating | np.bool_):
         return np.array(min(max(value, -_HUGE), _HUGE) if isinstance(value, int) else value, float)
     if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.size <= _LARGEST:
