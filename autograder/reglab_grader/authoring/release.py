@@ -28,15 +28,14 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
     notebooks = stages(course, assignment)
     plan = make_plan(course, assignment, notebooks)
     demands = {demand.visible.name: demand for test in plan.tests.values() for demand in test.demands}
-    checks = []
+    checks, synced = [], course.checks(assignment)
     found: list[Flaw] = []
     with contextlib.chdir(course.root):
         exercises = sync.exercises_of(course, assignment)
         for exercise in exercises:
             with blamed_on(exercise):
                 demand = demands.get(exercise.name)
-                visible = demand.visible if demand else exercise.visible_check()
-                checks.append(exercise.routed(visible, course.checks(assignment)))
+                checks.append(demand.visible if demand else exercise.routed(exercise.visible_check(), synced))
                 found += flaws(exercise, checks[-1], [demand.hidden] if demand else [])
     if costly := [flaw.text for flaw in found if flaw.costs_marks]:
         raise UserError(" ".join(costly))

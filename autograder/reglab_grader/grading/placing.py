@@ -8,13 +8,11 @@ import contextlib
 from collections.abc import Iterator
 
 from reglab.checking.assess import assess
-from reglab.checking.places import placed
+from reglab.checking.places import SEARCH_SECONDS, placed
 from reglab_grader.grading.judge import Judge
 from reglab_grader.grading.plan import Demand
 from reglab_grader.grading.sandbox.watchdog import StoppedError
 from reglab_grader.grading.verdict import AutoMark, digest_of_results
-
-_SEARCH = 3.0  # seconds for one answer. The search's own count of steps nearly always ends it sooner
 
 
 def with_places(judge: Judge) -> dict[str, AutoMark]:
@@ -48,6 +46,6 @@ def _with_place(judge: Judge, demand: Demand, mark: AutoMark, name: str) -> Auto
         if not trial or digest_of_results(trial) != mark.results or assess(demand.visible, trial).passed:
             return mark
         apart = list(judge.plan.template.answers)
-        spot = workspace.session.locate(demand.candidate, demand.visible, apart, _SEARCH)
+        spot = workspace.session.locate(demand.candidate, demand.visible, apart, SEARCH_SECONDS)
     spots = (spot and spot.within(text) for text in answers)
     return placed(mark, next(filter(None, spots), None))

@@ -49,6 +49,7 @@ KINDS = {
     "suspect": "The fault is most likely here.",
 }
 _SAY_LITTLE = ("half", "strays", "suspect", "small", "factor", "copy", "lost", "type", "constant")
+SEARCH_SECONDS = 3.0  # for one answer. The search's own count of steps nearly always ends it sooner
 _ABOVE, _BELOW, _LONGEST = 6, 3, 160
 
 

@@ -13,14 +13,14 @@ from reglab.checking.assess import NOT_ATTEMPTED, Finding, assess
 from reglab.checking.callees import callees, with_usual_forms
 from reglab.checking.cards import Card, finding_card, progress_card
 from reglab.checking.endless import Stopped, stopped, stopping
-from reglab.checking.places import placed
+from reglab.checking.places import SEARCH_SECONDS, placed
 from reglab.checking.source import as_typed
 from reglab.checking.spec import Check, check_on, load_check
 from reglab.checking.timing import time_limit, timed
 from reglab.checking.trial import Printed, run_cases, with_names
 from reglab.checking.untouched import untouched
 
-_SEARCH, _WHOLE = 3.0, 4.0  # seconds for the search, and for it and the trial before it
+_WHOLE = 4.0  # seconds for the search and the trial before it
 
 
 def check(name: str) -> None:
@@ -65,7 +65,8 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
     again = partial(_finding, spec, namespace)
     if finding.outcome != "timeout" and (better := with_usual_forms(spec, namespace, again)):
         return better
-    if locating and finding.wants_a_place and (seconds := min(_SEARCH, _WHOLE - (time.perf_counter() - start))) > 0:
+    seconds = min(SEARCH_SECONDS, _WHOLE - (time.perf_counter() - start))
+    if locating and finding.wants_a_place and seconds > 0:
         return _located(finding, spec, namespace, seconds)
     return finding
 

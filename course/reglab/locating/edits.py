@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from reglab.locating.program import INDENT, Program, Statement
+from reglab.locating.program import INDENT, Program, Statement, is_loaded
 
 NUMBERS, NUMBER, OTHER = "numbers", "number", "other"
 AS_GIVEN = "_given_"
@@ -120,7 +120,7 @@ class Editor:
         scope = self.scope(statement)
         for node in statement.expressions:
             before, old, after = self.program.split(node)
-            bare = isinstance(node, ast.Slice | ast.Starred) or self._is_index(node) or not _is_loaded(node)
+            bare = isinstance(node, ast.Slice | ast.Starred) or self.program.is_index(node) or not is_loaded(node)
             for new, kind, cost in self._changes(node, scope, statement):
                 line = f"{before}{new}{after}" if bare else f"{before}({new}){after}"
                 lines = {statement.row: line}
@@ -145,21 +145,21 @@ class Editor:
     def scope(self, statement: Statement) -> list[str]:
         bound = {name for s in self.program.earlier(statement) for name in s.binds}
         bound |= {name for s in self.program.statements for name in s.binds if name.startswith("self.")}
-        bound |= {n.id for n in statement.expressions if isinstance(n, ast.Name) and not _is_loaded(n)}
+        bound |= {n.id for n in statement.expressions if isinstance(n, ast.Name) and not is_loaded(n)}
         return sorted((bound | {*self.program.parameters(statement)}) - {"self", "_"})
 
     def _text(self, node: ast.expr) -> str:
         return f"({self.program.source(node)})"
 
-    def _is_index(self, node: ast.expr) -> bool:
-        parent = self.program.parents[node]
-        return isinstance(parent, ast.Subscript) and parent.slice is node and isinstance(node, ast.Tuple)
-
     def _piece(self, node: ast.expr) -> ast.expr | ast.stmt:
         """A lone number or function name is easier to find with what it belongs to."""
         parent = self.program.parents[node]
         parent = self.program.parents[parent] if isinstance(parent, ast.keyword) else parent
-        lone = isinstance(node, ast.Constant | ast.Slice) or self._is_index(node) or getattr(parent, "func", 0) is node
+        lone = (
+            isinstance(node, ast.Constant | ast.Slice)
+            or self.program.is_index(node)
+            or getattr(parent, "func", 0) is node
+        )
         if lone and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return):
             return parent
         return self._piece(parent) if lone and isinstance(parent, ast.expr) else node
@@ -204,7 +204,7 @@ class Editor:
         elif self.names.get(name) != "module":
             sort = self.sorts.get(node)
             yield from [(repr(name), "name", 1)] * (node in getattr(self.program.parents[node], "keys", ()))
-            yield from [(AS_GIVEN + name, "overwritten", 1)] * (name in self.overwritten and _is_loaded(node))
+            yield from [(AS_GIVEN + name, "overwritten", 1)] * (name in self.overwritten and is_loaded(node))
             for other in scope:
                 yield from [(other, "name", 1 if self.names.get(other) == sort or not sort else 3)] * (other != name)
 
@@ -322,10 +322,10 @@ class Editor:
         yield from ((f"{low}:{name}:{step}", "entries", 2) for name in scope if self.names.get(name) == NUMBER)
 
     def _items(self, node: ast.expr, items: list[str]) -> Iterator[Change]:
-        brackets = "{}" if self._is_index(node) else "[{}]" if isinstance(node, ast.List) else "({},)"
+        brackets = "{}" if self.program.is_index(node) else "[{}]" if isinstance(node, ast.List) else "({},)"
         if len(items) < 7:
             for others in _reordered(items, len(items)):
-                fewer = ("entries", 0) if self._is_index(node) else ("spare", 1)
+                fewer = ("entries", 0) if self.program.is_index(node) else ("spare", 1)
                 yield brackets.format(", ".join(others)), *(("order", 1) if len(others) == len(items) else fewer)
         if not items:
             yield from ((f"[{name}]", "start", 2) for name in self.names if self.names[name] == NUMBERS)
@@ -362,10 +362,6 @@ def _sign(node: ast.BinOp) -> str:
 
 def _kin(name: str) -> list[str]:
     return [other for family in _FAMILIES if name in family for other in family if other != name]
-
-
-def _is_loaded(node: ast.expr) -> bool:
-    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
 
 
 def _operand(node: ast.expr) -> ast.expr | None:

@@ -75,9 +75,9 @@ def _piece(clues: Clues, statement: Statement) -> tuple[ast.expr | ast.stmt, str
             return statement.node, "round"
         raising = [node for node in statement.expressions if position(node) == evidence.stopped]
         return raising[-1] if raising else statement.node, "raises"
-    if departures := evidence.values.lenient.departures(statement) or evidence.values.departures(statement):
+    if evidence.values.lenient.departures(statement) or evidence.values.departures(statement):
         # Another route may well pass through a strange part, so the whole value is marked.
-        return statement.value if statement.value and departures else statement.node, "strays"
+        return statement.value or statement.node, "strays"
     return statement.node, "suspect"
 
 

@@ -97,6 +97,11 @@ class Program:
     def source(self, node: ast.expr | ast.stmt) -> str:
         return self.split(node)[1]
 
+    def is_index(self, node: ast.expr) -> bool:
+        """Whether it is the `i, j` of `a[i, j]`, which takes no brackets of its own."""
+        parent = self.parents[node]
+        return isinstance(parent, ast.Subscript) and parent.slice is node and isinstance(node, ast.Tuple)
+
     def changed(self, lines: dict[int, str]) -> str:
         return "\n".join([lines.get(row, line) for row, line in enumerate(self.lines)])
 
@@ -146,6 +151,10 @@ class Program:
                 pending += [*self.sources[statement], *statement.ancestors]
                 pending += [s for s in exits if s.loops[:1] == [statement]]
         return found
+
+
+def is_loaded(node: ast.expr) -> bool:
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
 
 
 def _statements(node: ast.AST, parent: Statement | None) -> Iterator[Statement]:

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from reglab.checking.spec import Response
 from reglab.locating.bench import FILE, Bench
 from reglab.locating.guards import is_nested
-from reglab.locating.program import Program
+from reglab.locating.program import Program, is_loaded
 
 TIMES = 6  # how many of an expression's evaluations are kept
 _LARGEST, _OPENED = 20_000, 40  # entries of a value that is kept, and of one whose entries are kept too
@@ -27,7 +26,6 @@ Position = tuple[int, int, int | None]
 class Seen(NamedTuple):
     """One evaluation. `numbers` is None for anything but a block of numbers."""
 
-    time: int
     numbers: np.ndarray | None
     is_module: bool
 
@@ -36,7 +34,6 @@ class Seen(NamedTuple):
 class Trace:
     """One case's run."""
 
-    response: Response = field(default_factory=Response)
     seen: dict[ast.expr, list[Seen]] = field(default_factory=dict)
     counts: dict[ast.expr, int] = field(default_factory=dict)
 
@@ -120,14 +117,12 @@ def _forms(array: np.ndarray, opened: bool) -> Iterator[np.ndarray]:
 def traces(bench: Bench, program: Program, cases: Iterable[int], allowed: float, seconds: float) -> dict[int, Trace]:
     """Run the program on these cases, and keep what its expressions were worth."""
     nodes = [node for statement in program.statements for node in statement.expressions if _is_watched(node, program)]
-    trace, time = Trace(), 0
+    trace = Trace()
 
     def see(index: int, value: Any) -> Any:
-        nonlocal time
-        time += 1
         count = trace.counts[nodes[index]] = trace.counts.get(nodes[index], 0) + 1
         if count <= TIMES:
-            trace.seen.setdefault(nodes[index], []).append(Seen(time, block(value), inspect.ismodule(value)))
+            trace.seen.setdefault(nodes[index], []).append(Seen(block(value), inspect.ismodule(value)))
         return value
 
     watching = _Watching({(type(node), position(node)): index for index, node in enumerate(nodes)})
@@ -135,7 +130,7 @@ def traces(bench: Bench, program: Program, cases: Iterable[int], allowed: float,
     found = {}
     for case in cases:
         trace = found[case] = Trace()
-        trace.response = bench.run(candidate, case, allowed, seconds)
+        bench.run(candidate, case, allowed, seconds)
     return found
 
 
@@ -153,9 +148,7 @@ def stopped_at(error: BaseException | None) -> Position | None:
 def _is_watched(node: ast.expr, program: Program) -> bool:
     parent = program.parents[node]
     called = isinstance(parent, ast.Call) and parent.func is node
-    index = isinstance(node, ast.Tuple) and isinstance(parent, ast.Subscript) and parent.slice is node
-    loaded = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-    return isinstance(node, _WATCHED + _WATCHED_TOO) and loaded and not called and not index
+    return isinstance(node, _WATCHED + _WATCHED_TOO) and is_loaded(node) and not called and not program.is_index(node)
 
 
 class _Watching(ast.NodeTransformer):
