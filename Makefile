@@ -10,7 +10,7 @@ demo: .venv/ready  ## Grade a simulated class of 30
 	rm -rf demo
 	$(BIN)/reglab demo demo
 
-test: .venv/ready  ## The tests, and every source notebook under nbval
+test: .venv/ready build/colab/ready  ## The tests, and every source notebook under nbval
 	$(BIN)/pytest -q -rsf -n auto --maxprocesses 4 --dist loadscope --nbval-lax tests source
 
 test-oldest: .venv/ready  ## The tests with each dependency at its declared lower bound
@@ -34,6 +34,11 @@ release: .venv/ready  ## Bring all that is generated up to date: answer cells, c
 
 benchmark: .venv/ready  ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks
+
+build/colab/ready: tests/colab-versions.txt | .venv/ready  ## Colab's versions, and nothing of ours
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/colab
+	$(BIN)/uv pip install --quiet --python build/colab --requirement $<
+	touch $@
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv --upgrade-deps .venv

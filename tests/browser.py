@@ -113,10 +113,10 @@ class Lab:
 
     def move_a_control(self, explorer, kind=".noUi-base"):
         """Drag a slider towards its farther end, or change a menu or a box, and wait for a new picture."""
-        picture, track = explorer.locator("img").first, explorer.locator(".noUi-base").first
+        picture, track = explorer.locator("img").first, explorer.locator(kind).first
         before = picture.get_attribute("src")
-        if kind == ".noUi-base":
-            handle = track.locator(".noUi-handle")
+        if kind in (".noUi-base", ".ui-slider"):  # of ipywidgets 8 and 7
+            handle = track.locator(".noUi-handle, .ui-slider-handle")
             handle.hover()
             box, grip = track.bounding_box(), handle.bounding_box()
             far = box["x"] + box["width"] * (0.9 if grip["x"] < box["x"] + box["width"] / 2 else 0.1)

@@ -18,9 +18,11 @@ from reglab.checking.names import globals_of, names_read
 from reglab.checking.spec import check_on
 from reglab.checking.trial import notebook_frames
 from reglab.checking.visible import examine
+from reglab.whereabouts import on_colab
 
 _NOTEBOOKS_FAULT = "the fault is in the notebook itself. Tell your instructor."
-RESUME = "click this cell, choose Run > Run All Above Selected Cell, then run this cell"
+_RUN_ABOVE = "Runtime > Run before" if on_colab() else "Run > Run All Above Selected Cell"
+RESUME = f"click this cell, choose {_RUN_ABOVE}, then run this cell"
 
 
 @dataclass(frozen=True)

@@ -28,5 +28,7 @@ class _PictureCells(ast.NodeTransformer):
 def guard_picture_cells() -> None:
     """Does nothing outside IPython."""
     shell = get_ipython()
-    if shell is not None and not any(isinstance(each, _PictureCells) for each in shell.ast_transformers):
-        shell.ast_transformers.append(_PictureCells())
+    if shell is not None:
+        # A standalone notebook's kit takes over from one that was loaded before it.
+        others = [each for each in shell.ast_transformers if type(each).__module__ != __name__]
+        shell.ast_transformers[:] = [*others, _PictureCells()]

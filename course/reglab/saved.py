@@ -6,7 +6,6 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from IPython.display import display
@@ -16,9 +15,13 @@ from reglab.checking.cards import Card, progress_card
 from reglab.checking.spec import check_on, load_check
 from reglab.checking.visible import examine
 from reglab.counting.versions import Asked, Cell
+from reglab.files import CHECKS, course_folder
 from reglab.rehearsal import Rehearsal
+from reglab.standalone import without_kit
+from reglab.whereabouts import on_colab, saved_file
 
 _CHECKS = re.compile(r"^(?:reglab\.)?(check|progress)\(([^)]*)\)", re.M)
+_QUOTED = re.compile(r"""["'](\w+)["']""")
 _HIDDEN_TESTS = (
     "The grader runs these checks and some hidden tests. Those are further cases of the same demands, "
     "and ask nothing that this notebook does not state."
@@ -29,12 +32,9 @@ def check_saved(notebook: str) -> None:
     """Run the saved copy of this notebook in a new process, as the grader will, and show what passes there."""
     if "NBGRADER_EXECUTION" in os.environ:
         return
-    # Jupyter names the notebook that started the kernel, which is right even for a renamed copy.
-    names = [Path(os.environ.get("JPY_SESSION_NAME", "")).name, notebook]
-    path = next((Path(name) for name in names if name.endswith(".ipynb") and Path(name).is_file()), None)
-    if path is None:
-        advice = "On Colab, or if you have renamed it: restart the kernel, run all cells, and read the progress card."
-        display(Card("idle", f"There is no saved `{notebook}` in this folder.", (advice, _HIDDEN_TESTS)))
+    namespace = sys._getframe(1).f_globals
+    if (path := saved_file(notebook, namespace)) is None:
+        display(_in_this_kernel(namespace))
         return
     try:
         saved = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
@@ -49,13 +49,33 @@ def check_saved(notebook: str) -> None:
     if any(finding.outcome == "undecided" for finding in rehearsal.findings.values()):
         footer.insert(0, "The grader tries an answer that calls a wrong one with a correct one in its place.")
     display(progress_card(rehearsal.findings, *footer))
-    troubles = [*rehearsal.troubles, *_stale(rehearsal, sys._getframe(1).f_globals), *_unanswered(saved)]
+    troubles = [*rehearsal.troubles, *_stale(rehearsal, namespace), *_unanswered(saved)]
     if troubles:
         display(Card("bad", "Before you hand in", tuple(dict.fromkeys(troubles))))
 
 
+def _in_this_kernel(namespace: dict[str, Any]) -> Card:
+    """All that can be said where the saved file is out of reach."""
+    history = "\n".join(namespace.get("_ih", []))
+    run = [name for _, names in _CHECKS.findall(history) for name in _QUOTED.findall(names) if check_on(name)]
+    beside = sorted(path.stem for path in folder.glob("*.json")) if (folder := course_folder(CHECKS)) else []
+    findings = {name: examine(name, namespace) for name in dict.fromkeys(run + beside)}
+    if on_colab():
+        cause, restart = "Colab does not let a notebook read its own file", "Runtime > Restart session and run all"
+        last = "Then choose File > Download > Download .ipynb, and hand in that file."
+    else:
+        cause, restart = "No saved copy of this notebook is in the working folder", "Restart, and then Run All"
+        last = "Then save, and hand in the `.ipynb` file."
+    limits = (
+        f"{cause}, so these are your answers as they stand in memory. "
+        "Written answers were not looked at: see that none still says YOUR ANSWER HERE."
+    )
+    advice = f"Memory also holds cells that you have since changed or deleted. To be sure, choose {restart}. {last}"
+    return progress_card(findings, limits, advice, _HIDDEN_TESTS) if findings else Card("idle", f"{cause}.", (advice,))
+
+
 def _cell(cell: dict[str, Any]) -> Cell:
-    source, marking = "".join(cell["source"]), cell["metadata"].get("nbgrader", {})
+    source, marking = without_kit("".join(cell["source"])), cell["metadata"].get("nbgrader", {})
     if marking.get("solution"):
         return Cell(source, "own")
     if "display-only" in cell["metadata"].get("tags", []):
@@ -71,7 +91,7 @@ def _tests(cells: list[Cell]) -> list[Asked]:
     calls = [(index, kind, names) for index, cell in enumerate(cells) for kind, names in _CHECKS.findall(cell.source)]
     places: dict[str, int] = {}
     for index, kind, names in sorted(calls, key=lambda call: (cells[call[0]].role != "test", call[1])):
-        for name in re.findall(r"""["'](\w+)["']""", names):
+        for name in _QUOTED.findall(names):
             if cells[index].role != "own" or check_on(name):
                 places.setdefault(name, index + (cells[index].role == "own") if kind == "check" else len(cells))
     targets = {name: frozenset([load_check(name).target]) for name in places}

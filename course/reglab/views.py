@@ -79,8 +79,9 @@ def show(widget: Any, opening: Frame, alt: str, notice: Card | None) -> None:
     name = f"reglab-{uuid.uuid4().hex[:12]}"
     hidden = f"<style>.{name} {{display: none}}</style>"
     widget.children += (widgets.HTML(hidden, layout={"display": "none"}),)
-    # An untrusted notebook shows a widget's text in its place.
-    display(widget._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+    # An untrusted notebook shows a widget's text in its place. ipywidgets 7 has no method that gives this bundle.
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
     body = (
         _still_html(opening, alt, notice)
         + Card("idle", _SAVED if opening.image else f"To resume, {RESUME}.")._repr_html_()
@@ -96,7 +97,7 @@ def show_recording(recording: Recording) -> None:
     try:
         frames = [Frame(data, shot.caption) for data, shot in zip(recording.pictures(), recording.shots, strict=True)]
     except OSError:
-        display(Card("idle", "The course's recorded picture could not be read. Unpack your course's zip again."))
+        display(Card("idle", "The course's recorded picture could not be read. Ask for a new copy of it."))
         return
     if len(frames) == 1:
         still = frames[0], recording.alt, _RECORDED

@@ -630,7 +630,16 @@ def _with_estimator(candidate: Callable[..., Any], /, **case: Any) -> Any:
 
     report = candidate(model := LinearRegression(), *case.values())
     report = report.to_dict() if hasattr(report, "to_dict") else report
-    return {**report, "model is fitted": hasattr(model, "coef_")} if isinstance(report, Mapping) else report
+    if not isinstance(report, Mapping):
+        return report
+    seen = {**report, "model is fitted": hasattr(model, "coef_")}
+    if isinstance(given := report.get("params"), Mapping | pd.Series):
+        # The student's version of the library may not be the instructor's, and newer ones have more parameters.
+        lasting = ("copy_X", "fit_intercept", "n_jobs", "positive")
+        newer = {name: value for name, value in model.get_params().items() if name not in lasting}
+        seen["params"] = {name: value for name, value in given.items() if name not in newer}
+        seen['"params" has every parameter'] = all(name in given and given[name] == newer[name] for name in newer)
+    return seen
 
 
 DESCRIBE_FIT = Exercise(

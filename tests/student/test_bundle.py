@@ -1,6 +1,7 @@
 """What students receive: it holds nothing private, spares their work, and runs anywhere."""
 
 import ast
+import base64
 import inspect
 import io
 import json
@@ -29,7 +30,9 @@ from classroom import (
     with_cell,
 )
 from course_material import ASSIGNMENTS, exercises_of, source_of
+from reglab_grader.authoring.standalone import standalone
 from reglab_grader.cells import role
+from reglab_grader.course import Course
 
 
 def unzipped(data):
@@ -87,6 +90,10 @@ def test_nothing_private_is_in_the_bundle_the_release_or_the_preview(whole_cours
     files = dict(unzipped((whole_course / "bundle.zip").read_bytes()))
     for folder in (whole_course / "release", ROOT / "release", ROOT / "preview"):
         files |= {str(path): path.read_bytes() for path in folder.rglob("*.*")}
+    for assignment in ASSIGNMENTS:
+        first = "".join(json.loads(standalone(Course(whole_course), assignment))["cells"][0]["source"])
+        files |= dict(unzipped(base64.b64decode(packed := max(first.split('"'), key=len))))
+        files["first cell"] = first.replace(packed, "").encode()
     files = {name: data for name, data in files.items() if not name.endswith((".png", ".webp"))}
     assert sum(name.endswith(".ipynb") for name in files) == 3 * len(ASSIGNMENTS)
     assert sum(name.endswith(".html") for name in files) == len(ASSIGNMENTS) + 1
@@ -174,6 +181,6 @@ def test_a_line_that_an_answer_needs_and_that_never_ends_is_named(tmp_path, code
 
 def test_a_missing_or_old_kit_says_what_to_do():
     setup = cell(solved(), "setup")["source"]
-    assert "Follow START-HERE" in run(ROOT, sys.executable, "-S", "-c", setup, code=1)
+    assert "follow START-HERE" in run(ROOT, sys.executable, "-S", "-c", setup, code=1)
     with pytest.raises(ImportError, match="Unpack your course's newest zip"):
         exec(setup.replace('require("1.0")', 'require("1.10.1")'), {})

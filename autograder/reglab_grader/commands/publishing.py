@@ -8,27 +8,60 @@ import click
 from reglab_grader.commands.authoring import release_all
 from reglab_grader.commands.common import OUTPUT_FILE, assignments_argument, progress, say
 from reglab_grader.course import Course
+from reglab_grader.errors import UserError
 from reglab_grader.platforms import offering
 from reglab_grader.platforms._base import Platform
 from reglab_grader.storage import write_atomically
 
+_KEPT_FOLDERS = ("source", "release", "submitted")
+
 
 @click.command()
 @assignments_argument
-@click.option("--out", type=OUTPUT_FILE, required=True, metavar="FILE.zip", help="The zip to write.")
-def bundle(assignments: tuple[str, ...], out: Path) -> None:
+@click.option("--standalone", is_flag=True, help="Write one self-contained notebook a lesson, as for Colab.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="FILE.zip|DIR",
+    help="The zip to write, or the folder for standalone notebooks.",
+)
+def bundle(assignments: tuple[str, ...], standalone: bool, out: Path) -> None:
     """Make one zip with all that a student needs.
 
     The assignments are released first. The zip has their notebooks and data, the kit, and a start guide. The
     kit's wheel in it can also be installed alone, as in a JupyterHub's image.
+
+    A standalone notebook carries the same in its first cell, and needs no other file and no install.
     """
     course = Course.here()
+    if standalone:
+        _write_standalone(course, assignments, out)
+        return
+    if out.is_dir():
+        raise UserError(f"{out} is a folder. Name a zip file, or add --standalone.")
     release_all(course, assignments)
 
     from reglab_grader.authoring.bundle import bundle
 
     write_atomically(out, bundle(course, course.assignments(assignments)))
     say(f"Wrote {out}. Give it to your students; it holds no solution.")
+
+
+def _write_standalone(course: Course, assignments: tuple[str, ...], out: Path) -> None:
+    if out.is_file() or out.suffix.lower() in (".zip", ".ipynb"):
+        raise UserError(f"With --standalone, --out names a folder, and {out} is a file's name.")
+    if kept := next((name for name in _KEPT_FOLDERS if out.resolve().is_relative_to(course.root / name)), None):
+        raise UserError(f"A notebook in {kept}/ would be taken for one of the course's own. Choose another folder.")
+    release_all(course, assignments)
+
+    from reglab_grader.authoring.standalone import standalone
+
+    notebooks = {out / f"{name}.ipynb": standalone(course, name) for name in course.assignments(assignments)}
+    for path, text in notebooks.items():
+        write_atomically(path, text)
+        say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+    say("Give your students these files. Each needs nothing else, and holds no solution.")
 
 
 @click.command()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reglab.cell_code import is_as_released
+from reglab.standalone import without_kit
 from reglab_grader.errors import UnreadableError
 
 MAX_CELLS = 2000
@@ -60,7 +61,7 @@ def read_cells(name: str, data: bytes) -> list[SubmittedCell]:
 def _cell(raw: dict[str, Any]) -> SubmittedCell:
     metadata = _get(raw, "metadata", dict)
     marking = _get(metadata, "nbgrader", dict)
-    source = _text(raw.get("source", raw.get("input")))
+    source = without_kit(_text(raw.get("source", raw.get("input"))))
     if raw.get("cell_type") == "heading":
         source = f"{'#' * min(_get(raw, 'level', int), 6)} {source}"
     attachments = {

@@ -17,7 +17,8 @@ from reglab.files import CHECKS, course_file
 FORMAT = 2
 HINTS_ONLY = ("parts", "route", "route_of")  # of an example. They change no mark, and older kits pass over them
 # Notebooks released in format 1 have no checks beside them. These are theirs, and are never regenerated.
-_FORMAT_1 = Path(__file__).parent.parent / "format_1_checks"
+FORMAT_1_CHECKS = "format_1_checks"
+_FORMAT_1 = Path(__file__).parent.parent / FORMAT_1_CHECKS
 
 
 @dataclass(frozen=True)
