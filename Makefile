@@ -23,8 +23,9 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	@# This pass looks for POSIX-only calls, so it needs the standard library alone.
-	$(BIN)/mypy --platform win32 --no-site-packages --cache-dir .mypy_cache/win32 course autograder/reglab_grader/authoring/student
+	@# These passes look for calls that a system lacks, so they need the standard library alone.
+	$(BIN)/mypy --platform win32 --no-site-packages --cache-dir .mypy_cache/win32 course autograder
+	$(BIN)/mypy --platform darwin --no-site-packages --cache-dir .mypy_cache/darwin course autograder
 
 release: .venv/ready  ## Bring all that is generated up to date: answer cells, checks, release/ and preview/
 	$(BIN)/reglab sync

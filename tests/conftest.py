@@ -16,6 +16,11 @@ os.environ["PIP_COMPILE"] = "0"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_runtest_setup(item):
+    if sys.platform != "linux" and item.get_closest_marker("linux"):
+        pytest.skip("this needs Linux")
+
+
 def pytest_collection_finish():
     """The libraries are loaded by now and stay, so the garbage collector need not keep walking through them."""
     from reglab_grader.grading.sandbox import launcher

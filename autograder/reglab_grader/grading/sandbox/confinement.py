@@ -102,6 +102,8 @@ def _carve(path: Path, hidden: set[Path]) -> Iterator[Path]:
 
 
 def _ruleset(scratch: str, private: list[str]) -> Any:
+    if sys.platform != "linux":
+        raise NotImplementedError
     import py_landlock as landlock
     from py_landlock import AccessFs as Access
     from py_landlock import abi
@@ -130,6 +132,8 @@ def _ruleset(scratch: str, private: list[str]) -> Any:
 
 
 def _filter() -> Any:
+    if sys.platform != "linux":
+        raise NotImplementedError
     seccomp = _seccomp()
     rules, refuse = seccomp.SyscallFilter(seccomp.ALLOW), seccomp.ERRNO(errno.EPERM)
     names = _REFUSED_CALLS.split() + (_SIGNAL_CALLS.split() if _landlock_abi() < _SCOPED_SIGNALS_ABI else [])

@@ -18,7 +18,7 @@ from typing import IO
 import psutil
 
 from reglab_grader.grading.sandbox import confinement
-from reglab_grader.grading.sandbox.channel import Channel
+from reglab_grader.grading.sandbox.channel import Channel, ChannelError
 from reglab_grader.limits import Limits
 from reglab_grader.shipped import shipped_source
 
@@ -26,16 +26,17 @@ _PROGRAM = "from reglab_grader.grading.sandbox.server import main; main()"
 # What Python needs to find itself, its libraries and matplotlib's font cache. Nothing else is passed on.
 _INHERITED = [
     *("HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE", "MPLCONFIGDIR"),
-    *("USERPROFILE", "SYSTEMROOT", "TEMP", "APPDATA", "LOCALAPPDATA"),
+    *("DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"),
+    *("USERPROFILE", "USERNAME", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
+    *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE"),
 ]
 _ENVIRONMENT = {
-    "PATH": os.defpath,
     "NBGRADER_EXECUTION": "autograde",
     "MPLBACKEND": "Agg",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "JOBLIB_MULTIPROCESSING": "0",
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
 }
 
 
@@ -57,9 +58,8 @@ class Sandbox:
 
 @dataclass(frozen=True)
 class Runner:
-    """`family` is the process whose descendants are the runner's. `end` kills them all, and gives the exit code."""
+    """The runner and all that it starts are `family` or its descendants. `end` kills them, and gives the exit code."""
 
-    pid: int
     family: int
     scratch: Path
     channel: Channel
@@ -106,6 +106,8 @@ class Launcher:
             self._stop_server()
 
     def _keeper(self) -> "_Keeper":
+        if sys.platform != "linux":
+            raise NotImplementedError
         with self._lock:
             if self._idle:
                 return self._idle.pop()
@@ -140,15 +142,26 @@ class Launcher:
 
     def _spawn(self) -> Runner:
         scratch = tempfile.TemporaryDirectory(prefix="reglab-", ignore_cleanup_errors=True)
-        process = self._popen({"scratch": scratch.name}, subprocess.PIPE, subprocess.PIPE)
+        process = self._popen({"scratch": scratch.name, "grader": os.getpid()}, subprocess.PIPE, subprocess.PIPE)
         assert process.stdin is not None and process.stdout is not None
+        channel = Channel(process.stdout, process.stdin)
+        with self._lock:
+            modules = list(self._modules)
+        with contextlib.suppress(ChannelError):  # a runner that does not start is reported by its session
+            channel.send({"modules": modules})
 
         def end() -> int:
+            children = []
             with contextlib.suppress(psutil.Error):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    with contextlib.suppress(psutil.Error):
-                        child.kill()
-            if sys.platform != "win32":
+                children = psutil.Process(process.pid).children(recursive=True)
+            for child in children:
+                with contextlib.suppress(psutil.Error):
+                    child.kill()
+            if sys.platform == "win32":
+                # Until they have gone, the folder that they work in cannot be deleted.
+                with contextlib.suppress(psutil.Error):
+                    psutil.wait_procs(children, timeout=5)
+            else:
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
             process.kill()
@@ -157,9 +170,9 @@ class Launcher:
                 scratch.cleanup()
             return status
 
-        return Runner(process.pid, process.pid, Path(scratch.name), Channel(process.stdout, process.stdin), end)
+        return Runner(process.pid, Path(scratch.name), channel, end)
 
-    def _popen(self, extra: dict[str, str], stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
+    def _popen(self, extra: dict[str, object], stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
         limits = self.sandbox.limits
         settings = {
             "confine": self.sandbox.confine,
@@ -168,11 +181,13 @@ class Launcher:
             "memory_mb": limits.memory_mb,
             "file_mb": limits.file_mb,
         }
+        # On Windows, conda's libraries are found through the PATH, and the default one has not even the system's.
+        path = os.environ.get("PATH", "") if sys.platform == "win32" else os.defpath
         return subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, json.dumps(settings | extra)],
             stdin=stdin,
             stdout=stdout,
-            env={name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT,
+            env={name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT | {"PATH": path},
             cwd=tempfile.gettempdir(),
             start_new_session=True,
         )
@@ -206,6 +221,8 @@ class _Keeper:
         self.replies: IO[bytes] = line.makefile("rb")
 
     def start(self, release: Callable[["_Keeper"], None]) -> Runner:
+        if sys.platform != "linux":
+            raise NotImplementedError
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
         channel = Channel(open(our_in, "rb"), open(our_out, "wb"))  # noqa: SIM115
         try:
@@ -231,7 +248,7 @@ class _Keeper:
             release(self) if ended["clean"] else self.close()
             return ended["status"]
 
-        return Runner(started["pid"], started["keeper"], Path(started["scratch"]), channel, end)
+        return Runner(started["keeper"], Path(started["scratch"]), channel, end)
 
     def close(self) -> None:
         self.replies.close()

@@ -44,7 +44,7 @@ class _Runner:
 
     def loop(self) -> None:
         pid, getpid = os.getpid(), os.getpid
-        self.channel.send({"op": "ready"})
+        self.channel.send({"op": "ready", "pid": pid})
         while True:
             message = self.channel.receive()
             if message["op"] in ("call", "attribute"):

@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 import tempfile
+import threading
 from typing import Any
 
 import psutil
@@ -44,16 +45,29 @@ def _preload(modules: Any) -> None:
 
 
 def _run_once(shell: Shell, settings: dict[str, Any]) -> None:
+    """The grader first names the modules to load, so that no student is charged for the time that they take."""
     incoming, outgoing = os.dup(0), os.dup(1)
+    _preload(json.loads(sys.stdin.buffer.readline())["modules"])
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=_end_with, args=[settings["grader"]], daemon=True).start()
     _restrict(settings, settings["scratch"], _confinement(settings["scratch"], settings))
     serve(shell, incoming, outgoing, settings["scratch"])
 
 
+def _end_with(grader: int) -> None:
+    """An endless loop must not outlive a grader that was killed."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        psutil.Process(grader).wait()
+    os._exit(1)
+
+
 def _serve_keepers(shell: Shell, settings: dict[str, Any]) -> None:
     """Each request is a socket, for a new keeper to answer on; that socket first names the modules to load."""
+    if sys.platform != "linux":
+        raise NotImplementedError
     grader = socket.socket(fileno=os.dup(0))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sockets := socket.recv_fds(grader, 1, 1)[1]:
@@ -72,6 +86,8 @@ def _serve_keepers(shell: Shell, settings: dict[str, Any]) -> None:
 
 def _keep(shell: Shell, line: socket.socket, settings: dict[str, Any]) -> None:
     """Start a runner for each pair of pipes; end it when told to, or when the grader dies."""
+    if sys.platform != "linux":
+        raise NotImplementedError
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     with tempfile.TemporaryDirectory(prefix="reglab-", ignore_cleanup_errors=True) as scratch:
         confinement = _confinement(scratch, settings)
@@ -96,6 +112,8 @@ def _keep(shell: Shell, line: socket.socket, settings: dict[str, Any]) -> None:
 
 def _end(pid: int) -> int:
     """Kill the runner and all that it started. Orphans come to this process, since it is their subreaper."""
+    if sys.platform != "linux":
+        raise NotImplementedError
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(ProcessLookupError):
             kill(pid, signal.SIGKILL)

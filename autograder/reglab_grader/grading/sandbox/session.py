@@ -18,6 +18,7 @@ from reglab_grader.grading.sandbox.watchdog import StoppedError, Watchdog, measu
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, MemoryError)
 _CUT = "\n[The rest of this cell's output was cut by the grader: see output_kb under [limits].]\n"
 _GARBLED = "interfered with the process that runs it"
+_WINDOWS_CRASH = 0xC0000000  # Windows has no signals, and gives a crash an exit code from here up
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ class Session:
         self._ended: StoppedError | None = None
         try:
             # No student's code has run yet, so whatever fails here is the grader's fault.
-            self._channel.receive()
+            pid = self._channel.receive()["pid"]  # in a venv on Windows, what we started is only its launcher
             for name, data in files.items():
                 path = self._runner.scratch / name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
-            self.watchdog = Watchdog(self._runner, self.limits, self._stop)
+            self.watchdog = Watchdog(self._runner, pid, self.limits, self._stop)
         except Exception as error:
             self._channel.close()
             raise RuntimeError(
@@ -147,6 +148,8 @@ def _death(status: int) -> StoppedError:
         return StoppedError("was killed, or broke the connection to the grader")
     if status < 0:
         return StoppedError(f"crashed Python ({signal.strsignal(-status)})", limit=False)
+    if status >= _WINDOWS_CRASH:
+        return StoppedError(f"crashed Python (code {status:#x})", limit=False)
     return StoppedError(f"made Python exit (code {status})", limit=False)
 
 

@@ -27,7 +27,7 @@ class StoppedError(Exception):
 class Watchdog(threading.Thread):
     """Calls `stop` when the runner passes a limit or dies. Time spent queueing for a processor is not counted."""
 
-    def __init__(self, runner: Runner, limits: Limits, stop: Callable[[StoppedError | None], object]) -> None:
+    def __init__(self, runner: Runner, pid: int, limits: Limits, stop: Callable[[StoppedError | None], object]) -> None:
         super().__init__(daemon=True)
         self.runner, self.limits, self.stop = runner, limits, stop
         self.finished = threading.Event()
@@ -36,7 +36,7 @@ class Watchdog(threading.Thread):
         self.given = (0, 0)  # the number and size of the files that we put in the scratch folder ourselves
         self.tells_sleep = False  # on Windows and macOS, psutil calls a sleeping process "running" too
         self.window = (0.0, 0.0)  # seconds that have passed in it, and that were charged
-        process = psutil.Process(runner.pid)
+        process = psutil.Process(pid)
         self.process, self.cpu, self.resident = process, sum(process.cpu_times()[:2]), process.memory_info().rss
 
     def allow(self, seconds: float | None) -> None:
@@ -66,11 +66,13 @@ class Watchdog(threading.Thread):
         return None
 
     def _time(self, elapsed: float) -> StoppedError | None:
-        status, cpu = self.process.status(), sum(self.process.cpu_times()[:2])
+        status, cpu = None, self.cpu
+        with contextlib.suppress(psutil.AccessDenied):  # then the clock's time is charged
+            status, cpu = self.process.status(), sum(self.process.cpu_times()[:2])
         if status == psutil.STATUS_ZOMBIE:
-            raise psutil.NoSuchProcess(self.runner.pid)
+            raise psutil.NoSuchProcess(self.process.pid)
         used, self.cpu = min(cpu - self.cpu, elapsed) if status == psutil.STATUS_RUNNING else elapsed, cpu
-        self.tells_sleep |= status != psutil.STATUS_RUNNING
+        self.tells_sleep |= status == psutil.STATUS_SLEEPING
         if (allowed := self.allowed) is None:
             return None
         used += 0 if self.tells_sleep else self._slept(elapsed, used)
@@ -87,7 +89,9 @@ class Watchdog(threading.Thread):
         return passed - charged if passed >= _WINDOW and charged < _AWAKE * passed else 0
 
     def _processes(self) -> StoppedError | None:
-        others = [p for p in psutil.Process(self.runner.family).children(recursive=True) if p != self.process]
+        others = []
+        with contextlib.suppress(psutil.AccessDenied):
+            others = [p for p in psutil.Process(self.runner.family).children(recursive=True) if p != self.process]
         if len(others) > self.limits.processes:
             return StoppedError(f"started more than the limit of {self.limits.processes} processes")
         grown = 0
@@ -114,5 +118,6 @@ def measure(folder: Path, most: float) -> tuple[int, int]:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                 else:
-                    size += entry.stat(follow_symlinks=False).st_size
+                    # On Windows, the entry's own size lags behind a file that is still open.
+                    size += os.lstat(entry.path).st_size
     return count, size
