@@ -20,6 +20,7 @@ SETTINGS = "reglab.toml"
 SECRET_VARIABLE = "REGLAB_SECRET"
 # Outside a course there is no class to keep anything from, and scores should repeat.
 _PUBLIC_SEED = "regression-lab"
+_NOTEBOOKS = "[!.]*.ipynb"  # on a shared or removable disk, macOS puts a `._NAME` beside each file
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Course:
     def assignments(self, named: Sequence[str] = ()) -> list[str]:
         """The named assignments, or all of them. `07` and `trees` both name `07-trees`."""
         folders = sorted((self.root / "source").glob("[!.]*/"))
-        known = [folder.name for folder in folders if any(folder.glob("*.ipynb"))]
+        known = [folder.name for folder in folders if any(folder.glob(_NOTEBOOKS))]
         found = []
         for name in named:
             name = Path(name).name
@@ -124,7 +125,7 @@ class Course:
 
     def source(self, assignment: str) -> Path:
         """The instructor's notebook."""
-        paths = sorted((self.root / "source" / assignment).glob("*.ipynb"))
+        paths = sorted((self.root / "source" / assignment).glob(_NOTEBOOKS))
         if len(paths) != 1:
             names = ", ".join(path.name for path in paths) or "none"
             raise UserError(f"source/{assignment} must hold exactly one notebook; it has: {names}.")

@@ -9,11 +9,12 @@ from reglab_grader.errors import UserError
 from reglab_grader.storage import write_atomically
 
 _STARTER = Path(__file__).parent / "starter"
+_AS_IF_EMPTY = {".git", ".DS_Store"}  # macOS leaves the second in a folder that has been looked at
 
 
 def init(folder: Path, assignments: Sequence[str] = ()) -> Course:
     """Copy the starter files and the named assignments, or all of them, and draw the course's secret."""
-    if folder.exists() and (not folder.is_dir() or any(path.name != ".git" for path in folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - _AS_IF_EMPTY):
         raise UserError(f"{folder} is not an empty folder. Choose a new one; nothing was changed.")
     shipped = Course.shipped()
     for assignment in shipped.assignments(assignments):

@@ -147,7 +147,7 @@ def _holds(entry: Entry, files: Mapping[str, bytes], support: Mapping[str, bytes
 
 def _draw(jobs: list[Entry], support: Mapping[str, bytes]) -> tuple[list[Entry], dict[str, bytes]]:
     """In a process and a folder of its own, since a notebook's cells may import, write or set anything."""
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         work, out = Path(temporary, "work"), Path(temporary, "out")
         write_folder(work, {**support, ".keep": b""})
         write_atomically(out / "jobs.json", json.dumps(jobs))

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -15,10 +16,11 @@ from reglab_grader.intake.template import Template
 from reglab_grader.intake.times import TIMESTAMP, read_time, time_of, timestamp_text
 from reglab_grader.platforms import platforms
 from reglab_grader.platforms._base import Attempt, Entry, Platform
-from reglab_grader.platforms._roster import Directory, Person, Roster, folder_name, unused_id
-from reglab_grader.storage import staged, write_atomically
+from reglab_grader.platforms._roster import Directory, Person, Roster, storable, unused_id
+from reglab_grader.storage import move, staged, write_atomically
 
 _SAMPLE = 20  # submissions, from which to tell which assignment a download is
+_LONGEST_PATH = 100  # of a submitted file in its folder. Windows allows 259 characters with the course's own
 
 
 @dataclass(frozen=True)
@@ -115,10 +117,10 @@ def _store(
             if folder.is_dir():
                 earlier.mkdir(parents=True, exist_ok=True)
                 if older and not restores:
-                    staging.rename(place)
+                    move(staging, place)
                     continue
-                folder.rename(place)
-            (seen[receipt.digest] if again else staging).rename(folder)
+                move(folder, place)
+            move(seen[receipt.digest] if again else staging, folder)
             changed = True
     if attempts:
         (done.unchanged if not changed else done.replaced if existed else done.new).append(student)
@@ -159,8 +161,8 @@ def _unpack(attempt: Attempt, folder: Path, collection: Collection, platform: Pl
             refusal = f"{entry.name} is damaged in the download ({error}). Download and collect it again."
             continue
         digest.update(ascii((name, len(data))).encode() + data)
-        path = folder.joinpath(*(_file_name(part) for part in name.split("/")[-8:]))
-        while path.exists() or any(parent.is_file() for parent in path.parents):
+        path = folder / _stored_name(name)
+        while _is_device(path) or path.exists() or any(_is_device(p) or p.is_file() for p in path.parents):
             path = folder / f"_{path.name}"
         write_atomically(path, data)
     if attempt.time:
@@ -178,9 +180,21 @@ def _unpack(attempt: Attempt, folder: Path, collection: Collection, platform: Pl
     return receipt
 
 
+def _stored_name(name: str) -> str:
+    *folders, file = map(_file_name, name.split("/")[-8:])
+    if len(whole := "/".join([*folders, file])) <= _LONGEST_PATH:
+        return whole
+    return f"{hashlib.sha256(ascii(folders).encode()).hexdigest()[:8]}/{file}"
+
+
+def _is_device(path: Path) -> bool:
+    """Some versions of Windows take `aux.py` for one. Elsewhere it keeps its name, since a notebook may import it."""
+    return os.path.abspath(path).startswith("\\\\.\\")
+
+
 def _file_name(part: str) -> str:
     stem, dot, suffix = part.rpartition(".")
-    return f"{folder_name(stem)}.{folder_name(suffix[:12])}" if dot else folder_name(part)
+    return f"{storable(stem)}.{storable(suffix[:12])}" if dot else storable(part)
 
 
 def _read(entry: Entry) -> bytes:

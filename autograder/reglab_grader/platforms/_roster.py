@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -67,7 +68,7 @@ class Directory:
             self.add(person)
 
     def add(self, person: Person) -> None:
-        entries = [("id", person.id.casefold()), ("email", person.email.casefold()), ("name", name_key(person.name))]
+        entries = [("id", _on_disk(person.id)), ("email", person.email.casefold()), ("name", name_key(person.name))]
         entries += [("key", key) for key in person.keys] + [("handle", handle) for handle in person.handles]
         entries += [("mailbox", person.email.partition("@")[0].casefold())]
         entries += [("run-on", fold(text)) for text in (person.last + person.first, person.first + person.last)]
@@ -79,7 +80,7 @@ class Directory:
         return self._only("key", key)
 
     def by_id(self, id: str) -> Person | None:
-        return self._only("id", id.casefold())
+        return self._only("id", _on_disk(id))
 
     def by_email(self, email: str) -> Person | None:
         return self._only("email", email.casefold())
@@ -110,8 +111,18 @@ def name_key(name: str) -> str:
     return " ".join(sorted(name_words(name)))
 
 
+def _on_disk(id: str) -> str:
+    """What two ids have in common if they would share a folder on Windows or macOS."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", id).casefold())
+
+
 def folder_name(text: str) -> str:
-    """A student's id is a folder's name on any system, so what a name cannot hold becomes an underscore."""
+    """A student's id is a folder's name on any system, and Windows keeps a few names for devices."""
+    return re.sub(r"(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³])(?= *(\.|$))", r"\1_", storable(text))
+
+
+def storable(text: str) -> str:
+    """What a name cannot hold on some system becomes an underscore."""
     return re.sub(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', "_", text.strip()[:60]) or "_"
 
 

@@ -18,7 +18,7 @@ from reglab_grader.marks.policy import Calendar
 from reglab_grader.pages import render
 from reglab_grader.platforms import platform_of
 from reglab_grader.results.explanation import clock
-from reglab_grader.storage import staged, write_atomically
+from reglab_grader.storage import move, staged, write_atomically
 
 
 def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path | None) -> int:
@@ -36,7 +36,7 @@ def write_feedback(course: Course, ledgers: list[Ledger], archive_path: Path | N
                     if archive:
                         archive.writestr(prefix + _entry_name(row), page)
         if archive_path and partial_path:
-            partial_path.replace(archive_path)
+            move(partial_path, archive_path)
     return count
 
 

@@ -9,7 +9,7 @@ from unittest import mock
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.questions.stages import nbgrader_config
-from reglab_grader.storage import staged
+from reglab_grader.storage import move, staged
 
 
 @contextlib.contextmanager
@@ -29,7 +29,7 @@ def open_gradebook(course: Course) -> Iterator[Any]:
             with staged(path) as partial, mock.patch("nbgrader.api.get_alembic_version", _schema_version):
                 with Gradebook(f"sqlite:///{partial}", course_id) as gradebook:
                     OURS.create_all(gradebook.engine)
-                partial.replace(path)
+                move(partial, path)
         with Gradebook(f"sqlite:///{path}", course_id) as gradebook:
             if not has_our_tables(gradebook.db):
                 back_up(course)
