@@ -57,7 +57,7 @@ def run(folder, *command, code=0, **environment):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = os.environ | {"PATH": path} | environment
     done = subprocess.run(list(map(str, command)), cwd=folder, env=settings, capture_output=True, timeout=600)
-    printed = (done.stdout + done.stderr).decode("utf-8", "replace")
+    printed = (done.stdout + done.stderr).decode("utf-8", "replace").replace(os.linesep, "\n")
     assert code is None or done.returncode == code, printed
     return printed
 

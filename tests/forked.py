@@ -9,15 +9,18 @@ from importlib import metadata
 from pathlib import Path
 from unittest import mock
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    ["nbgrader.apps.nbgraderapp", "reglab_grader.cli", "reglab_grader.marks.batch", "reglab_grader.commands.buttons"]
-)
+import pytest
+
+_LOADED = ["nbgrader.apps.nbgraderapp", *(f"reglab_grader.{m}" for m in ("cli", "marks.batch", "commands.buttons"))]
 
 
 def start(folder, *command, log=os.devnull, replay=None):
     """With `replay`, `reglab grade` takes these verdicts by student, and runs no notebook."""
-    process = _CONTEXT.Process(target=_main, args=(folder, list(map(str, command)), log, replay))
+    if sys.platform != "linux":
+        pytest.skip("this needs Linux")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_LOADED)
+    process = context.Process(target=_main, args=(folder, list(map(str, command)), log, replay))
     process.start()
     return process
 

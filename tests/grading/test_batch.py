@@ -221,6 +221,7 @@ def test_scores_and_hints_do_not_depend_on_how_the_work_is_run(course, mixed_cla
     assert graded(course, "--force", *options) == mixed_class
 
 
+@pytest.mark.linux
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(course, mixed_class, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     submit_simulated(Course(course), FIRST, 30, seed=3)

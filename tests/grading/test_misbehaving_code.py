@@ -30,12 +30,17 @@ FAULTS = {
     "big file": ("open('big', 'wb').write(bytes(10**7))", "error", "limit of 5 MB"),
     "many files": ("[open(f'f{i}', 'w') for i in range(99)]", "error", "limit of 50 files"),
     "processes": (
-        "import subprocess\nfor p in [subprocess.Popen(['sleep', '9']) for _ in range(12)]: p.wait()",
+        "import subprocess, sys\nasleep = [sys.executable, '-S', '-c', 'import time; time.sleep(9)']\n"
+        "for p in [subprocess.Popen(asleep) for _ in range(12)]: p.wait()",
         "error",
         "limit of 8 processes",
     ),
 }
-each_fault = pytest.mark.parametrize(("code", "outcome", "cause"), FAULTS.values(), ids=FAULTS)
+# Elsewhere nothing refuses one huge array at once, and on Windows ctypes turns a bad address into an exception.
+LINUX_ONLY = {"allocation": pytest.mark.linux, "segfault": pytest.mark.linux}
+each_fault = pytest.mark.parametrize(
+    ("code", "outcome", "cause"), [pytest.param(*v, id=k, marks=LINUX_ONLY.get(k, ())) for k, v in FAULTS.items()]
+)
 
 
 def limits_for(code):
@@ -195,6 +200,7 @@ def test_a_forbidden_library_is_named(desk):
     assert "without scikit-learn" in result.exercises["mae"].hint
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("sandbox", [{}, {"confine": False}, {"fork": False}], ids=str)
 def test_a_detached_child_ends_with_the_submission(desk, sandbox):
     tag = f"600.{uuid.uuid4().int % 10**9}"

@@ -112,6 +112,7 @@ def test_other_processes_are_out_of_reach(desk, attempt):
         other.communicate(b"\n")
 
 
+@pytest.mark.linux
 def test_the_runner_holds_nothing_private_in_memory(course, monkeypatch):
     secret = (course / ".reglab" / "secret").read_text().strip()
     monkeypatch.setenv("REGLAB_SECRET", secret)
@@ -143,6 +144,7 @@ print("found", [any(holds(*area, needle) for area in areas) for needle in needle
     assert "found [False, False, False, False, True]" in outputs
 
 
+@pytest.mark.linux
 def test_a_link_in_a_submission_is_not_followed(course):
     submit(course, "s1", b"", "readme.txt").with_name(NOTEBOOK).symlink_to(course / "source" / FIRST / NOTEBOOK)
     assert graded(course)["s1"]["status"] == "unreadable"

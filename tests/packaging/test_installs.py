@@ -41,6 +41,7 @@ def installed(package, venv):
     return {path.relative_to(site): path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"}
 
 
+@pytest.mark.linux
 def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path):
     put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
     run(repository, sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path)
@@ -93,7 +94,7 @@ def peak_megabytes(command, **settings):
     return peak / 2**20
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+@pytest.mark.linux
 def test_the_gradescope_scripts_give_a_results_file_within_the_default_memory(course):
     reglab(course, "gradescope", "01", "--out", "autograder.zip")
     with tempfile.TemporaryDirectory() as folder:
