@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from IPython.display import display
+from packaging.version import Version
 
 from reglab.cell_code import UNPARSABLE, parse
 from reglab.checking.cards import Card
@@ -48,8 +49,6 @@ def _is_ours(statement: ast.stmt) -> bool:
 
 def ready(needs: Mapping[str, str]) -> None:
     """Put the instructor's files beside the notebook, and say that the kit is loaded. `needs` are oldest versions."""
-    from packaging.version import Version  # matplotlib brings it
-
     lines = [
         f"`{name}` is {metadata.version(name)} here, and the course is made for {oldest} or later. Parts may not work."
         for name, oldest in needs.items()

@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 import reglab_grader
 from classroom import ROOT, put, run, solved, zipped
 from course_material import ASSIGNMENTS, exercises_of, source_of, topic_of
+from reglab.datasets import PACKAGED
 from reglab_grader.authoring.wheels import KIT_NEEDS
 from reglab_grader.platforms import platforms
 
@@ -154,7 +155,7 @@ def distributions(names):
 
 def test_every_direct_import_is_declared_with_a_lower_bound():
     notebooks = {n for a in ASSIGNMENTS for c in source_of(a).cells if c.cell_type == "code" for n in imports(c.source)}
-    for_students = distributions(imported_by(ROOT / "course" / "reglab") | notebooks)
+    for_students = distributions(imported_by(ROOT / "course" / "reglab") | notebooks | set(PACKAGED.values()))
     assert for_students == set(KIT_NEEDS)
     used = distributions(imported_by(ROOT / "course") | imported_by(GRADER)) - {"distributed"}  # an extra
     assert sorted((used | for_students) - {need.name for need in NEEDS}) == []
