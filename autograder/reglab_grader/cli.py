@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reglab_grader.commands import authoring, demo, grading, marking, publishing, results, term
+from reglab_grader.commands import authoring, demo, grading, learning, marking, publishing, results, term
 from reglab_grader.errors import UserError
 
 
@@ -35,8 +35,8 @@ class _Commands(click.Group):
 def reglab() -> None:
     """A regression course in Jupyter notebooks, with exercises that grade themselves.
 
-    Start with `reglab demo`. The other commands run in a course folder, which `reglab init` makes; with no
-    assignment named, they act on all.
+    To take the course, run `reglab learn`. To teach it, start with `reglab demo`. The other commands run in a course
+    folder, which `reglab init` makes; with no assignment named, they act on all.
     """
 
 
@@ -53,6 +53,7 @@ for _command in (
         publishing.preview,
     ),
     *(authoring.data, authoring.sync),
+    learning.learn,
 ):
     reglab.add_command(_command)
 

@@ -1,16 +1,16 @@
 """What a cell's code defines and reads, found without running it."""
 
 import ast
-import hashlib
 import re
 import symtable
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
+
+from reglab.checksum import is_as_released as is_as_released
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
@@ -77,24 +77,6 @@ def parse(source: str) -> tuple[str, ast.Module]:
         except Exception as error:
             raise SyntaxError(str(error)) from error
         return python, ast.parse(python, "<cell>")
-
-
-def is_as_released(cell: dict[str, Any]) -> bool:
-    """Whether a saved cell still has the checksum that nbgrader gave it, whichever edition it came from."""
-    try:
-        marking = cell["metadata"]["nbgrader"]
-        grade, solution = bool(marking["grade"]), bool(marking["solution"])
-        parts = [
-            "".join(cell["source"]),
-            cell["cell_type"],
-            grade,
-            solution,
-            not solution and (grade or marking["locked"]),
-        ]
-        parts += [marking["grade_id"], *([float(marking["points"])] if grade else [])]
-        return hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest() == marking["checksum"]
-    except (LookupError, TypeError, ValueError, OverflowError):
-        return False
 
 
 def _defined(statement: ast.stmt) -> list[str]:

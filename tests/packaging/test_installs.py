@@ -13,8 +13,10 @@ from venv import EnvBuilder
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
-from classroom import FIRST, HALVED, ROOT, blank, put, reglab, run, solved, with_cell
+from browser import jupyterlab
+from classroom import FIRST, HALVED, RIGHT, ROOT, blank, put, reglab, run, solved, with_cell
 from course_material import ASSIGNMENTS
 from installed import lend, needs_of
 
@@ -41,16 +43,28 @@ def installed(package, venv):
     return {path.relative_to(site): path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"}
 
 
-@pytest.mark.linux
-def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(repository, tmp_path):
+@pytest.fixture(scope="module")
+def from_wheel(repository, tmp_path_factory):
+    """A venv with the wheel in it, and the files that the wheel brought."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
     put(repository / "source" / FIRST / ".ipynb_checkpoints" / "x.ipynb", "{}")
     run(repository, sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "checkpoints" in name]
     venv = tmp_path / "venv"
-    assert installed(wheel, venv) == installed(f"git+{repository.as_uri()}", tmp_path / "from-git")
+    files = installed(wheel, venv)
     # The dependencies are borrowed from this environment, to save installing them again; the checkout is not.
     put(next(venv.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
+    return venv, files
+
+
+@pytest.mark.linux
+def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_not_activated(
+    repository, from_wheel, tmp_path
+):
+    venv, files = from_wheel
+    assert files == installed(f"git+{repository.as_uri()}", tmp_path / "from-git")
+    assert files[Path("reglab_exercises/docs/students.md")] == (ROOT / "docs" / "students.md").read_bytes()
     assert str(venv) in run(tmp_path, venv / "bin" / "python", "-c", "import reglab; print(reglab.__file__)")
     printed = run(tmp_path, venv / "bin" / "reglab", "demo", PATH=os.defpath)
     assert "reglab-demo/report.html" in printed and "reglab mark" in printed and "Warning" not in printed
@@ -65,6 +79,38 @@ def test_a_wheel_and_git_install_the_same_and_the_demo_runs_from_a_venv_that_is_
     put(tmp_path / "reglab-demo" / "submitted" / "peek" / FIRST / "a.ipynb", with_cell(blank(), peek))
     run(tmp_path / "reglab-demo", venv / "bin" / "reglab", "grade")
     assert "PermissionError" in next((tmp_path / "reglab-demo" / "autograded" / "peek").rglob("*.ipynb")).read_text()
+
+
+@pytest.mark.linux
+def test_learn_goes_from_the_wheel_to_a_passing_check_its_solution_and_the_progress(from_wheel, tmp_path):
+    venv, shared = from_wheel[0], Path(sys.prefix, "share", "jupyter")
+    before = {path for path in venv.rglob("*") if "__pycache__" not in path.parts}
+    put(tmp_path / "other" / "kernels" / "python3" / "kernel.json", {"argv": ["false"], "display_name": "Another"})
+    settings = {"JUPYTERLAB_DIR": str(shared / "lab"), "JUPYTER_PATH": f"{tmp_path / 'other'}{os.pathsep}{shared}"}
+    with jupyterlab(
+        [venv / "bin" / "reglab", "learn"], tmp_path, tmp_path / "home", PATH=os.defpath, **settings
+    ) as lab:
+        page = lab.page
+        page.goto(lab.address)
+        row = page.get_by_role("row").filter(has_text="Predictions and errors")
+        expect(row).to_contain_text("0 of 6")
+        row.get_by_role("link").click()
+        page.wait_for_function("jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+        lab.cell("reglab.require").locator(".cm-content").click()
+        lab.command("notebook:run-cell")
+        lab.type_into(lab.cell("def add_intercept"), f"{RIGHT['add_intercept']}\nprint(reglab.__file__)")
+        expect(lab.cell('check("add_intercept")')).to_contain_text("add_intercept: passed")
+        expect(lab.cell("def add_intercept")).to_contain_text(str(venv))
+        lab.command("docmanager:save")
+        page.get_by_role("link", name="show the solution").first.click()
+        expect(page.get_by_role("heading", name="A solution: add_intercept")).to_be_visible()
+        for _ in range(90):
+            page.locator("#jp-top-bar").get_by_text("My progress").click()
+            page.wait_for_timeout(1000)
+            if "1 of 6" in row.inner_text():
+                break
+        expect(row).to_contain_text("1 of 6 ●○○○○○predict", timeout=1000)
+    assert {path for path in venv.rglob("*") if "__pycache__" not in path.parts} == before
 
 
 def test_help_loads_no_heavy_library():

@@ -6,7 +6,6 @@ import inspect
 import io
 import json
 import re
-import runpy
 import sys
 import textwrap
 import zipfile
@@ -22,9 +21,7 @@ from classroom import (
     ROOT,
     WRITTEN,
     cell,
-    editing_source,
     put,
-    reglab,
     run,
     solved,
     with_cell,
@@ -96,36 +93,13 @@ def test_nothing_private_is_in_the_bundle_the_release_or_the_preview(whole_cours
         files["first cell"] = first.replace(packed, "").encode()
     files = {name: data for name, data in files.items() if not name.endswith((".png", ".webp"))}
     assert sum(name.endswith(".ipynb") for name in files) == 3 * len(ASSIGNMENTS)
-    assert sum(name.endswith(".html") for name in files) == len(ASSIGNMENTS) + 1
+    assert sum(name.endswith(".html") for name in files) == len(ASSIGNMENTS) + 2
     public = squeezed("".join(readable(name, data) for name, data in files.items()))
     private = set(private_texts((whole_course / ".reglab" / "secret").read_text().strip()))
     assert sorted(text for text in private if squeezed(text) in public) == []
     # The same search does find them where they are.
     source = squeezed(readable(NOTEBOOK, (ROOT / "source" / FIRST / NOTEBOOK).read_bytes()))
     assert sum(squeezed(text) in source for text in private) > 10
-
-
-def test_a_later_bundle_overwrites_no_work(course, tmp_path):
-    def unpack_and_start():
-        reglab(course, "bundle", "--out", "b.zip")
-        with zipfile.ZipFile(course / "b.zip") as archive:
-            archive.extractall(tmp_path)
-        runpy.run_path(tmp_path / "regression-lab" / "start.py")["copy_notebooks"]()
-
-    def reword(title):
-        with editing_source(course) as notebook:
-            notebook["cells"][0]["source"] = title
-        unpack_and_start()
-
-    work = tmp_path / "regression-lab" / "work" / FIRST / NOTEBOOK
-    unpack_and_start()
-    reword("# A corrected title")
-    assert "A corrected title" in work.read_text(encoding="utf-8")
-    original = min((tmp_path / "regression-lab" / "originals").rglob(NOTEBOOK))
-    put(original, solved(mse=HALVED))
-    mine = {path: path.read_bytes() for path in (original, put(work, solved()))}
-    reword("# Another title")
-    assert {path: path.read_bytes() for path in mine} == mine
 
 
 def check_saved(folder, saved, in_kernel="", **environment):

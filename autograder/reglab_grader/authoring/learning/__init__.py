@@ -1,0 +1,1 @@
+"""The whole course for one person, who has no instructor."""

@@ -1,0 +1,156 @@
+"""A student's work folder. New lessons and corrections come into it, and nothing of theirs is lost."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+from datetime import date
+from pathlib import Path
+
+from reglab.files import FOLDER
+from reglab.starting.carrying import carried, with_answers
+from reglab.starting.editions import Edition, digest_of, is_untouched, lessons_in, outdated
+from reglab.starting.notebooks import as_bytes, read
+
+NEWS = "WHAT-CHANGED.txt"
+
+
+class Work:
+    """`earlier` takes each file that is replaced. `news` is told once; `troubles` are told at every start."""
+
+    def __init__(self, folder: Path, originals: list[Path], earlier: Path) -> None:
+        self.folder, self.earlier, self.lessons = folder, earlier, lessons_in(originals)
+        self.news: list[str] = []
+        self.troubles: list[str] = []
+        self.added: list[str] = []
+        self._record = folder / ".given.json"
+        # The edition of each lesson's other files, and the digest of each file that came from another work folder.
+        self._given: dict[str, str] = read_json(self._record)
+
+    def update(self) -> list[str]:
+        """Gives what to tell the student. A second call changes nothing."""
+        for lesson, editions in self.lessons.items():
+            try:
+                self.added += [] if (self.folder / lesson).exists() else [lesson]
+                self._update_notebooks(self.folder / lesson, editions)
+                self._update_files(self.folder / lesson, editions)
+            except OSError as error:
+                self.troubles.append(f"{lesson} is not up to date: {error}. Close its files, and start again.")
+        write(self._record, json.dumps(self._given, indent=1, sort_keys=True).encode())
+        if self.news:
+            path = self.folder / NEWS
+            before = path.read_bytes() if path.is_file() else b""
+            write(path, "\n".join([str(date.today()), *self.news, "", ""]).encode("utf-8", "replace") + before)
+        return [*self.news, *[f"This is also in {self.folder / NEWS}."] * bool(self.news), *self.troubles]
+
+    def take(self, files: dict[str, Path]) -> bool:
+        """Copy in the student's files from a second work folder. Says whether any held work that was not here."""
+        taken = False
+        for name, path in files.items():
+            data, target = path.read_bytes(), self.folder / name
+            seen = f"{name} {digest_of(data)}"
+            lesson, _, inner = name.partition("/")
+            editions = self.lessons.get(lesson, [])
+            theirs, ours = (read(each) if name.endswith(".ipynb") else None for each in (path, target))
+            given = _versions(editions, inner)
+            if seen in self._given or data in given or (theirs and is_untouched(theirs, editions)):
+                continue
+            present = target.read_bytes() if target.is_file() else None
+            if not target.exists() or present in given or (ours and is_untouched(ours, editions)):
+                write(target, data)
+            elif present != data:
+                kept = self._keep(name, data, "other copy")
+                self.news.append(f"{name} was begun in two folders. The other copy is kept as {kept}.")
+                if present and ours and theirs and (both := with_answers(ours, theirs))["cells"] != ours["cells"]:
+                    self._keep(name, present)
+                    write(target, as_bytes(both))
+                    self.news.append("  Answers that were blank here were taken from it.")
+            self._given[seen] = "taken"
+            taken = taken or present != data
+        return taken
+
+    def _update_notebooks(self, folder: Path, editions: list[Edition]) -> None:
+        newest = editions[-1]
+        proper, former = folder / newest.filename, {edition.filename for edition in editions}
+        for path in sorted(folder.glob("[!.]*.ipynb")):
+            name = f"{folder.name}/{path.name}"
+            if (theirs := read(path)) is None:
+                if path.name in former:
+                    advice = "It is left as it is. For a fresh copy, rename it and start again."
+                    self.troubles.append(f"{name} cannot be read as a notebook. {advice}")
+                continue
+            begun = outdated(theirs, editions)
+            target = proper if path.name in former and not proper.exists() else path
+            if begun and is_untouched(theirs, editions):
+                write(target, as_bytes(newest.stamped(carried(theirs, begun, newest.notebook)[0])))
+                self.news.append(f"{name} was corrected. You had written nothing in it.")
+            elif begun:
+                notebook, notes = carried(theirs, begun, newest.notebook)
+                if all(begun is not edition.notebook for edition in editions):
+                    notes.append("Its original has gone, so any change to the course's own text is only in that file.")
+                kept = self._keep(name, path.read_bytes())
+                write(target, as_bytes(newest.stamped(notebook)))
+                self.news.append(f"{name} was corrected, and your work carried over. The old file is {kept}.")
+                self.news += [f"  {note}" for note in notes]
+            if target != path:
+                path.unlink() if begun else path.rename(target)
+                self.news.append(f"{name} is now called {target.name}.")
+        if not proper.exists():
+            write(proper, as_bytes(newest.stamped(newest.notebook)))
+
+    def _update_files(self, folder: Path, editions: list[Edition]) -> None:
+        newest, last = editions[-1], self._given.get(folder.name, "")
+        notebooks = {edition.filename for edition in editions}
+        for name in sorted({name for edition in editions for name in edition.files} - notebooks):
+            target = folder / name
+            if not target.exists():
+                if name in newest.files:
+                    write(target, newest.files[name].read_bytes())
+            elif last < newest.name:
+                present, versions = target.read_bytes(), _versions(editions, name)
+                since = _versions([edition for edition in editions if edition.name >= last], name)
+                if name not in newest.files:
+                    if present in versions:
+                        target.unlink()
+                elif present in versions or name.startswith(f"{FOLDER}/"):
+                    if present not in versions:
+                        kept = self._keep(f"{folder.name}/{name}", present)
+                        self.news.append(f"{folder.name}/{name} was replaced. Yours is kept as {kept}.")
+                    write(target, versions[-1])
+                elif len(set(since)) > 1:
+                    new = newest.files[name]
+                    self.news.append(f"You changed {folder.name}/{name}, so it stays. The corrected one is {new}.")
+        self._given[folder.name] = max(last, newest.name)
+
+    def _keep(self, name: str, data: bytes, word: str = "old") -> Path:
+        path = self.earlier / name
+        places = (path.with_name(f"{path.stem} ({word} {n}){path.suffix}") for n in itertools.count(1))
+        place = next(place for place in places if not place.exists() or place.read_bytes() == data)
+        write(place, data)
+        return place
+
+
+def _versions(editions: list[Edition], name: str) -> list[bytes]:
+    return [edition.files[name].read_bytes() for edition in editions if name in edition.files]
+
+
+def read_json(path: Path) -> dict:
+    """Empty if it is missing or damaged."""
+    try:
+        return {**json.loads(path.read_bytes())}
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def write(path: Path, data: bytes) -> None:
+    """Leaves the old contents or the new, and never a part."""
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
