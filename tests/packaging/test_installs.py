@@ -109,7 +109,7 @@ def test_learn_goes_from_the_wheel_to_a_passing_check_its_solution_and_the_progr
             page.wait_for_timeout(1000)
             if "1 of 6" in row.inner_text():
                 break
-        expect(row).to_contain_text("1 of 6 ●○○○○○predict", timeout=1000)
+        expect(row).to_contain_text("1 of 6 ●○○○○○ predict", timeout=1000)
     assert {path for path in venv.rglob("*") if "__pycache__" not in path.parts} == before
 
 

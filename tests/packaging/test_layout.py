@@ -13,6 +13,8 @@ import reglab_grader
 from classroom import ROOT, put, run, solved, zipped
 from course_material import ASSIGNMENTS, exercises_of, source_of, topic_of
 from reglab.datasets import PACKAGED
+from reglab.files import FOLDER
+from reglab.starting import work
 from reglab_grader.authoring.wheels import KIT_NEEDS
 from reglab_grader.platforms import platforms
 
@@ -88,6 +90,11 @@ def test_each_package_imports_only_what_it_may():
         rf"reglab_solutions\.|reglab\.(probes|datasets)|reglab_grader\.({'|'.join(reglab_grader.__all__)})$"
     )
     assert [name for name in exercises if name.startswith("reglab") and not public.match(name)] == []
+
+
+def test_what_start_py_runs_needs_no_module_that_is_written_for_a_newer_python():
+    ours = {name.split(".")[1] for name in imported_by(ROOT / "course/reglab/starting") if name.startswith("reglab.")}
+    assert ours == {"starting", "checksum"} and work.FOLDER == FOLDER
 
 
 def test_the_grader_names_no_shipped_exercise_mistake_or_lesson():

@@ -8,9 +8,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reglab.files import FOLDER
 from reglab.starting.editions import digest_of, files_in
-from reglab.starting.work import NEWS, Work, read_json, write
+from reglab.starting.work import FOLDER, NEWS, Work, read_json, write
 
 TOP, ORIGINALS, KIT, WORK = "regression-lab", "originals", "kit", "work"
 GUIDES = ("start.py", "START-HERE.txt", "TROUBLESHOOTING.html")

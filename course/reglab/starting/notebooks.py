@@ -52,7 +52,7 @@ def is_written(cell: Cell) -> bool:
 
 
 def text(cell: Cell) -> tuple[str, str]:
-    return cell["cell_type"], cell["source"].strip()
+    return cell["cell_type"], cell["source"].strip().replace("\r\n", "\n")
 
 
 def is_edited(cell: Cell, released: Cell) -> bool:

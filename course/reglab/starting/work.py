@@ -8,12 +8,12 @@ import os
 from datetime import date
 from pathlib import Path
 
-from reglab.files import FOLDER
 from reglab.starting.carrying import carried, with_answers
 from reglab.starting.editions import Edition, digest_of, is_untouched, lessons_in, outdated
 from reglab.starting.notebooks import as_bytes, read
 
 NEWS = "WHAT-CHANGED.txt"
+FOLDER = "reglab_files"  # as in reglab.files, which needs a newer Python
 
 
 class Work:

@@ -19,7 +19,8 @@ _PROGRESS_BUTTON = {
     "label": BUTTON,
     "caption": "Open the contents, as they now stand",
     "command": "apputils:run-all-enabled",
-    "args": {"commands": ["docmanager:open", "docmanager:reload"], "args": [{"path": CONTENTS}, {}]},
+    # Opening it twice gives it time to take the focus, so that it is the document that is reloaded.
+    "args": {"commands": ["docmanager:open", "docmanager:open", "docmanager:reload"], "args": {"path": CONTENTS}},
     "rank": 100,
 }
 
