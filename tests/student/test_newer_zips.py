@@ -212,6 +212,7 @@ def test_with_no_package_installed_start_says_what_is_missing(zips, downloads, s
 
 
 @pytest.mark.skipif(not any(Path(ensurepip.__file__).parent.glob("_bundled/pip-*")), reason="pip is not bundled")
+@pytest.mark.linux
 def test_here_upgrades_nothing_that_is_within_the_bounds(tmp_path):
     def wheel(name, version, *fields):
         info = f"{name}-{version}.dist-info"
@@ -244,6 +245,7 @@ def test_conda_on_windows_has_its_libraries_on_the_path(tmp_path, monkeypatch):
     assert path[0] == str(tmp_path) and {str(tmp_path / "Library" / "bin"), str(tmp_path / "Scripts")} <= set(path)
 
 
+@pytest.mark.linux
 def test_ctrl_c_lets_jupyterlab_end_in_its_own_time(tmp_path):
     lab = "import time\ntry:\n print(flush=True); time.sleep(60)\nexcept KeyboardInterrupt:\n time.sleep(1); exit(7)"
     code = f"import sys, pathlib, reglab.starting.environment as e; e._LAB = {lab!r}\n"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reglab.starting.editions import digest_of, files_in
-from reglab.starting.work import FOLDER, NEWS, Work, read_json, write
+from reglab.starting.work import FOLDER, NEWS, Work, move, read_json, write
 
 TOP, ORIGINALS, KIT, WORK = "regression-lab", "originals", "kit", "work"
 GUIDES = ("start.py", "START-HERE.txt", "TROUBLESHOOTING.html")
@@ -114,7 +114,7 @@ def _take_zips(source: Unpacked, home: Unpacked) -> bool:
         partial.mkdir(exist_ok=True)
         for name, path in files_in(folder).items():
             write(partial / name, path.read_bytes())
-        partial.rename(target)
+        move(partial, target)
     return bool(new)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import os
+import time
 from datetime import date
 from pathlib import Path
 
@@ -151,6 +153,16 @@ def write(path: Path, data: bytes) -> None:
     partial = path.with_name(f".{os.getpid()}.partial")
     try:
         partial.write_bytes(data)
-        partial.replace(path)
+        move(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner has a new file open."""
+    for pause in (0.1, 0.3, 1) if os.name == "nt" else ():
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
