@@ -27,9 +27,10 @@ lint: .venv/ready
 	$(BIN)/mypy --platform win32 --no-site-packages --cache-dir .mypy_cache/win32 course autograder
 	$(BIN)/mypy --platform darwin --no-site-packages --cache-dir .mypy_cache/darwin course autograder
 
-release: .venv/ready  ## Bring all that is generated up to date: answer cells, checks, release/ and preview/
+release: .venv/ready  ## Bring all that is generated up to date: answer cells, checks, editions, release/ and preview/
 	$(BIN)/reglab sync
 	$(BIN)/reglab release
+	$(BIN)/python -m reglab_grader.authoring.upgrading.bases
 	rm -rf preview
 	$(BIN)/reglab preview
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reglab_grader.commands import authoring, demo, grading, learning, marking, publishing, results, term
+from reglab_grader.commands import authoring, demo, grading, learning, lessons, marking, publishing, results, term
 from reglab_grader.errors import UserError
 
 
@@ -52,7 +52,7 @@ for _command in (
         *publishing.autograders,
         publishing.preview,
     ),
-    *(authoring.data, authoring.sync),
+    *(lessons.solutions, lessons.add, authoring.data, authoring.sync, lessons.upgrade),
     learning.learn,
 ):
     reglab.add_command(_command)

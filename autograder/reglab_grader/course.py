@@ -94,8 +94,11 @@ class Course:
     def make_secret(self) -> None:
         """Draw the secret that seeds the hidden cases, unless the course has one."""
         if self.secret == _PUBLIC_SEED:
-            self.state.mkdir(mode=0o700, exist_ok=True)
-            write_atomically(self.state / "secret", secrets.token_hex(32) + "\n")
+            self.draw_secret()
+
+    def draw_secret(self) -> None:
+        self.state.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(self.state / "secret", secrets.token_hex(32) + "\n")
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:

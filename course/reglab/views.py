@@ -16,7 +16,7 @@ from reglab.plotting import image_tag, small_png
 from reglab.recordings import Recording
 
 _RECORDED = Card("idle", "This is the course's own recorded picture. It was not drawn by your code.")
-_SAVED = f"This picture was saved with the notebook, and has no controls. To resume, {RESUME}."
+SAVED = f"This picture was saved with the notebook, and has no controls. To resume, {RESUME}."
 # A widget dies with its kernel. JupyterLab marks it as disconnected, or after a reopening puts an error in its place.
 # Either is the output just above the still, which then takes over.
 _OUTPUT, _CUT_OFF = ".jp-OutputArea-child", ".jupyter-widgets-disconnected"
@@ -84,7 +84,7 @@ def show(widget: Any, opening: Frame, alt: str, notice: Card | None) -> None:
     display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
     body = (
         _still_html(opening, alt, notice)
-        + Card("idle", _SAVED if opening.image else f"To resume, {RESUME}.")._repr_html_()
+        + Card("idle", SAVED if opening.image else f"To resume, {RESUME}.")._repr_html_()
     )
     page = f'<div class="reglab-still {name}"><style>{_TAKING_OVER}</style>{body}</div>'
     display({"text/html": page, "text/plain": _still_text(opening, alt, notice)}, raw=True)

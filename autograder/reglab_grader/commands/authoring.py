@@ -6,20 +6,37 @@ import click
 
 from reglab_grader.commands.common import assignments_argument, progress, say, start_sandbox, table
 from reglab_grader.course import Course
+from reglab_grader.errors import UserError
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @assignments_argument
-def init(folder: Path, assignments: tuple[str, ...]) -> None:
+@click.option(
+    "--from",
+    "old",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="OLD",
+    help="Start next term from this course: its material, and no student.",
+)
+def init(folder: Path, assignments: tuple[str, ...], old: Path | None) -> None:
     """Make a course folder.
 
     It gets its own copy of the notebooks to edit, and a secret that seeds the hidden cases. Keep it private.
     """
     from reglab_grader.authoring.init import init
 
-    course = init(folder, assignments)
+    if old and assignments:
+        raise UserError("--from takes every assignment. Delete those that you do not want from the new source/.")
+    if old:
+        from reglab_grader.authoring.next_term import next_term
+
+        course, notes = next_term(folder, old)
+    else:
+        course, notes = init(folder, assignments), []
     say(f"Made a course of {len(course.assignments())} notebooks in {folder}. Next, in that folder: reglab release")
+    for note in notes:
+        say(note)
 
 
 @click.command()

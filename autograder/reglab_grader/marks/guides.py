@@ -87,6 +87,19 @@ def _guide(slot: Slot, asking: list[Slot], files: Mapping[str, bytes]) -> Guide:
     )
 
 
+def without_guide(answer: str, released: str, is_code: bool) -> str:
+    """A model answer alone. What students were shown in its cell stays, even if it reads like a guide."""
+    public, kept, in_guide = set(released.splitlines()), [], False
+    for line in _ITEM.sub(lambda item: item[0] if is_code or item[0].strip() in released else "", answer).split("\n"):
+        if is_code and not line.lstrip().startswith("#"):
+            in_guide = False
+        elif line not in public:
+            in_guide = bool(_GUIDE.match(line.lstrip())) or (in_guide and not _MODEL.match(line))
+        if not in_guide or (line.strip() and line in public):
+            kept.append(line)
+    return "\n".join(kept).rstrip()
+
+
 def _withheld(slot: Slot) -> str:
     released = set(slot.released.splitlines()) - {""}
     return "\n".join(line for line in slot.solved.splitlines() if line not in released).strip()

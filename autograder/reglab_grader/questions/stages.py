@@ -59,11 +59,11 @@ def stages(course: Course, assignment: str) -> Stages:
         cause = str(error.__context__ or error).splitlines()[0]
         raise UserError(f"nbgrader cannot release source/{assignment}/{path.name}: {cause}") from error
     for cell in (*master.cells, *released.cells):
-        _drop_unshown_pictures(cell)
+        drop_unshown_pictures(cell)
     return Stages(solved, master, released)
 
 
-def _drop_unshown_pictures(cell: Any) -> None:
+def drop_unshown_pictures(cell: Any) -> None:
     text = unquote(cell.source)
     pictures = cell.pop("attachments", {}).items()
     if shown := {

@@ -1,0 +1,128 @@
+"""Worked solutions for students: a solved notebook, and a page of it as it ran."""
+
+import copy
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from reglab.checking.cards import Card
+from reglab.views import SAVED
+from reglab_grader.authoring.wheels import files_under, zipped
+from reglab_grader.cells import role
+from reglab_grader.course import Course
+from reglab_grader.errors import UserError
+from reglab_grader.marks.guides import pictures_named, without_guide
+from reglab_grader.marks.policy import Calendar
+from reglab_grader.pages import render
+from reglab_grader.pages.prose import prose, shown
+from reglab_grader.questions.stages import Stages, drop_unshown_pictures, nbgrader_config, stages
+from reglab_grader.storage import write_folder
+
+_SECONDS = 600  # for one cell
+_HOW_TO_RESUME = Card("idle", SAVED)._repr_html_()  # under an explorer's still, and of no use on a page
+
+
+def solutions(course: Course, assignment: str) -> bytes:
+    """The assignment must have been released. Every name differs from the students' own, so nothing is overwritten."""
+    released = course.released(assignment)
+    beside = {name[1:]: data for name, data in files_under(released.parent, "").items() if not name.endswith(".ipynb")}
+    notebook = worked(course, stages(course, assignment))
+    files = {
+        f"{released.stem}-solutions.ipynb": (nbformat.writes(notebook) + "\n").encode(),
+        f"{released.stem}-solutions.html": _page(assignment, _run(notebook, beside), beside).encode(),
+    }
+    return zipped({f"{assignment}-solutions/{name}": data for name, data in (files | beside).items()})
+
+
+def worked(course: Course, notebooks: Stages) -> Any:
+    """The released notebook, with only its answers taken from the solved one."""
+    from nbgrader import preprocessors as p
+
+    config = nbgrader_config(course.root)
+    answers, tests, schemes = (
+        step(config=config) for step in (p.ClearSolutions, p.ClearHiddenTests, p.ClearMarkScheme)
+    )
+    markers = answers.begin_solution_delimeter, answers.end_solution_delimeter
+    private = [
+        (tests.begin_test_delimeter, tests.end_test_delimeter),
+        (schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter),
+    ]
+    notebook = copy.deepcopy(notebooks.released)
+    for solved, cell in zip(notebooks.solved.cells, notebook.cells, strict=True):
+        if role(cell) in ("answer", "written") or markers[0] in solved.source:
+            text = solved.source
+            for begin, end in private:
+                text = re.sub(rf"(?m)^.*{re.escape(begin)}(?s:.*?)(?:{re.escape(end)}.*\n?|\Z)", "", text)
+            text = "\n".join(line for line in text.split("\n") if not any(marker in line for marker in markers))
+            cell.source = without_guide(text, cell.source, cell.cell_type == "code")
+            cell.attachments = solved.get("attachments", {})
+            drop_unshown_pictures(cell)
+    return notebook
+
+
+def still_open(course: Course, assignment: str) -> list[str]:
+    """Why it may be too soon to hand solutions out."""
+    from reglab_grader.marks.gradebook import reading_gradebook
+    from reglab_grader.marks.gradebook.enrolment import extensions
+
+    calendar, now = Calendar(course), datetime.now(UTC)
+
+    def is_ahead(deadline: datetime | None) -> bool:
+        return deadline is not None and deadline + calendar.grace > now
+
+    if (due := calendar.due.get(assignment)) is None:
+        return [f"{assignment} has no due date, so students may still be working on it."]
+    with reading_gradebook(course.root) as session:
+        granted = extensions(session, assignment)
+    students = sorted({student for name, student in calendar.extensions if name == assignment} | granted.keys())
+    deadlines = {each: calendar.lateness(assignment, each, granted.get(each)).deadline or due for each in students}
+    ahead = {f"{each} has an extension until": time for each, time in deadlines.items() if time > due}
+    ahead = {f"{assignment} is not due until": due} | ahead
+    return [
+        f"{words} {time.astimezone(calendar.zone):%Y-%m-%d %H:%M}." for words, time in ahead.items() if is_ahead(time)
+    ]
+
+
+def _run(notebook: Any, beside: Mapping[str, bytes]) -> Any:
+    """In a kernel, among the files that students get and no others."""
+    from nbconvert.preprocessors import CellExecutionError, ExecutePreprocessor
+
+    runner = ExecutePreprocessor(
+        kernel_name="python3", timeout=_SECONDS, skip_cells_with_tag="nbval-skip", store_widget_state=False
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        write_folder(folder := Path(temporary, "work"), {**beside, ".keep": b""})
+        try:
+            return runner.preprocess(copy.deepcopy(notebook), {"metadata": {"path": str(folder)}})[0]
+        except CellExecutionError as error:
+            raise UserError(f"The solved notebook stops with {error.ename}: {error.evalue}") from error
+        except (RuntimeError, TimeoutError) as error:
+            raise UserError(f"The solved notebook does not run to its end: {error}") from error
+
+
+def _page(assignment: str, notebook: Any, beside: Mapping[str, bytes]) -> str:
+    blocks: list[dict[str, Any]] = []
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            blocks += [{"code": cell.source, "role": role(cell)}, *_outputs(cell.outputs)]
+        else:
+            pictures = cell.get("attachments", {}) | pictures_named(cell.source, beside)
+            blocks.append({"prose": prose(cell.source, pictures, ours=True), "role": role(cell)})
+    return render("solutions", assignment=assignment, blocks=blocks)
+
+
+def _outputs(outputs: list[Any]) -> Iterator[dict[str, Any]]:
+    """Warnings are left out: they name the instructor's folders."""
+    for output in outputs:
+        data = output.get("data", {})
+        if "text/html" in data:
+            yield {"html": shown(data["text/html"].replace(_HOW_TO_RESUME, ""))}
+        elif "image/png" in data:
+            yield {"picture": f"data:image/png;base64,{data['image/png']}", "alt": "A figure"}
+        elif text := data.get("text/plain") or (output.get("name") == "stdout" and output.text):
+            yield {"printed": text.rstrip()}
