@@ -1,6 +1,7 @@
 """A course that an earlier release stored, with simulated students, opens whole."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -105,3 +106,21 @@ def test_its_notebook_runs_with_todays_kit(stored):
     notebook = nbformat.read(stored / "release" / FIRST / NOTEBOOK, 4)
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": stored}}).execute()
     assert "0 of 6 checks pass" in str(notebook) and "reglab-bad" not in str(notebook)
+
+
+def test_work_on_a_notebook_of_the_first_release_is_graded_as_that_release_graded_it(tmp_path):
+    """results.json is its own. The course is upgraded first, so the students hold an edition that is behind."""
+    with zipfile.ZipFile(Path(__file__).with_name("release-1.0.0.zip")) as archive:
+        archive.extractall(tmp_path, [name for name in archive.namelist() if not re.match("source/(?!09)", name)])
+
+    def marks(records):
+        found = ((record, name, mark) for record in records for name, mark in record["exercises"].items())
+        return {(record["student"], name): (mark["points"], mark["misconception"]) for record, name, mark in found}
+
+    assert "cells updated" in reglab(tmp_path, "upgrade")
+    assert marks(graded(tmp_path, "--force").values()) == marks(json.loads((tmp_path / "results.json").read_bytes()))
+    notebook = nbformat.read(tmp_path / "submitted" / "s002" / "09-lasso" / "lasso.ipynb", 4)
+    folder = tmp_path / "submitted" / "s002" / "09-lasso"
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()
+    assert "5 of 5 checks pass" in str(notebook.cells[-1].outputs)
+    assert "reglab-bad" not in str(notebook)

@@ -144,6 +144,8 @@ def _advice(old: Course, new: Course) -> list[str]:
         notes.append(f"Left behind, for you to copy if they are material: {', '.join(left)}.")
     if nbgrader_config(old.root).get("Exchange"):
         notes.append(f"Give {CONFIG} a new course_id, or nbgrader's exchange will collect last term's work again.")
+    if str(old.root) in (new.root / CONFIG).read_text(encoding="utf-8"):
+        notes.append(f"Warning: {CONFIG} names {old.root}. See that it should.")
     if os.environ.get(SECRET_VARIABLE):
         notes.append(f"Warning: {SECRET_VARIABLE} is set, and stands in for the new secret until you unset it.")
     return notes

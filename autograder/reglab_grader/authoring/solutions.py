@@ -44,9 +44,8 @@ def worked(course: Course, notebooks: Stages) -> Any:
     from nbgrader import preprocessors as p
 
     config = nbgrader_config(course.root)
-    answers, tests, schemes = (
-        step(config=config) for step in (p.ClearSolutions, p.ClearHiddenTests, p.ClearMarkScheme)
-    )
+    steps = p.ClearSolutions, p.ClearHiddenTests, p.ClearMarkScheme
+    answers, tests, schemes = (step(config=config) for step in steps)
     markers = answers.begin_solution_delimeter, answers.end_solution_delimeter
     private = [
         (tests.begin_test_delimeter, tests.end_test_delimeter),
@@ -72,19 +71,17 @@ def still_open(course: Course, assignment: str) -> list[str]:
 
     calendar, now = Calendar(course), datetime.now(UTC)
 
-    def is_ahead(deadline: datetime | None) -> bool:
-        return deadline is not None and deadline + calendar.grace > now
-
     if (due := calendar.due.get(assignment)) is None:
         return [f"{assignment} has no due date, so students may still be working on it."]
     with reading_gradebook(course.root) as session:
         granted = extensions(session, assignment)
     students = sorted({student for name, student in calendar.extensions if name == assignment} | granted.keys())
     deadlines = {each: calendar.lateness(assignment, each, granted.get(each)).deadline or due for each in students}
-    ahead = {f"{each} has an extension until": time for each, time in deadlines.items() if time > due}
-    ahead = {f"{assignment} is not due until": due} | ahead
+    extended = {f"{each} has an extension until": time for each, time in deadlines.items() if time > due}
     return [
-        f"{words} {time.astimezone(calendar.zone):%Y-%m-%d %H:%M}." for words, time in ahead.items() if is_ahead(time)
+        f"{words} {time.astimezone(calendar.zone):%Y-%m-%d %H:%M}."
+        for words, time in ({f"{assignment} is not due until": due} | extended).items()
+        if time + calendar.grace > now
     ]
 
 

@@ -90,6 +90,8 @@ def _guide(slot: Slot, asking: list[Slot], files: Mapping[str, bytes]) -> Guide:
 def without_guide(answer: str, released: str, is_code: bool) -> str:
     """A model answer alone. What students were shown in its cell stays, even if it reads like a guide."""
     public, kept, in_guide = set(released.splitlines()), [], False
+    # A guide may begin in the middle of a paragraph, if its title is bold.
+    answer = answer if is_code else re.sub(r"(?i) +(?=\*\*(marking guide|mark scheme|rubric)[.:,]?\*\*)", "\n", answer)
     for line in _ITEM.sub(lambda item: item[0] if is_code or item[0].strip() in released else "", answer).split("\n"):
         if is_code and not line.lstrip().startswith("#"):
             in_guide = False

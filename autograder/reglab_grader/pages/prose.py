@@ -84,9 +84,7 @@ def cleaned(page: str, source_of: Callable[[str], str | None] = lambda _: None) 
 def shown(page: str) -> Markup:
     """A cell's HTML output, with the pictures that it carries and no others."""
     carried = re.sub(rf"""(?<=src=["'])(?=data:(?:{"|".join(_PICTURES)});)""", "attachment:", page)
-    return cleaned(
-        carried, lambda address: found[1] if (found := re.match("(?s)attachment:(data:.*)", address)) else None
-    )
+    return cleaned(carried, lambda at: at.removeprefix("attachment:") if at.startswith("attachment:data:") else None)
 
 
 _remembered = lru_cache(maxsize=512)(_prose)

@@ -118,8 +118,8 @@ class Merge:
             cell.clear()
             cell.update(copy.deepcopy(new), id=mine.get("id", new.id))
         cell.source, cell.metadata = source, metadata
-        pictures = _merged_table(*(each.get("attachments", {}) for each in (base, mine, new)), [])
-        if pictures != mine.get("attachments", {}):
+        was, kept, now = (each.get("attachments", {}) for each in (base, mine, new))
+        if (pictures := _merged_table(was, kept, now, [])) != kept:
             cell.attachments = pictures
         if cell.cell_type == "code" and (source != mine.source or base.get("outputs") != new.outputs):
             if gist(source) == gist(new.source):

@@ -53,7 +53,8 @@ class Upgrade:
         self.lacking = [name for name in self.shipped.assignments() if name not in present]
 
     def _plan(self, assignment: str) -> None:
-        folder, files, lessons = self.course.root / "source" / assignment, {}, []
+        folder, lessons = self.course.root / "source" / assignment, []
+        files: dict[str, bytes] = {}
         pictures, checks = stored_pictures(self.course, assignment).name, f"{FOLDER}/{CHECKS}/"
         notebooks = sorted(folder.glob("[!.]*.ipynb"))
         for path in notebooks:
@@ -64,7 +65,7 @@ class Upgrade:
                 continue
             lessons.append(Lesson(path, base))
             merged = self._merged(lessons[-1], notebook)
-            # Pictures are only a store that spares `release` some drawing, and the folder has one for all its notebooks.
+            # Stored pictures only spare `release` some drawing, and a folder has one store for all its notebooks.
             fresh = len(notebooks) == 1 and (path.name in merged or not (folder / pictures).is_dir())
             beside = beside_lesson(self.shipped, base.lesson).items()
             files |= {n: data for n, data in beside if fresh and n.startswith(pictures)} | merged
@@ -101,9 +102,8 @@ class Upgrade:
         record = None
         if saved or conflicts:
             # Going back must bring the old base back too, even where the course had not kept one.
-            saved = {
-                each.path.parent / each.base.name: each.base.data for each in self.lessons if each.outcomes
-            } | saved
+            bases = {each.path.parent / each.base.name: each.base.data for each in self.lessons if each.outcomes}
+            saved = bases | saved
             backup = zipped({path.relative_to(self.course.root).as_posix(): data for path, data in saved.items()})
             record = self._new_record()
             write_folder(record, {BACKUP: backup, **({CONFLICTS: conflicts} if conflicts else {})})
