@@ -118,7 +118,10 @@ def test_work_on_a_notebook_of_the_first_release_is_graded_as_that_release_grade
         return {(record["student"], name): (mark["points"], mark["misconception"]) for record, name, mark in found}
 
     assert "cells updated" in reglab(tmp_path, "upgrade")
-    assert marks(graded(tmp_path, "--force").values()) == marks(json.loads((tmp_path / "results.json").read_bytes()))
+    # That release failed these two right loops, because the `soft_threshold` that they call has another form.
+    mended = {(student, "fit_elastic_net"): (4, None) for student in ("s001", "s003")}
+    then = marks(json.loads((tmp_path / "results.json").read_bytes()))
+    assert marks(graded(tmp_path, "--force").values()) == then | mended
     notebook = nbformat.read(tmp_path / "submitted" / "s002" / "09-lasso" / "lasso.ipynb", 4)
     folder = tmp_path / "submitted" / "s002" / "09-lasso"
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()

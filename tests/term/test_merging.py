@@ -114,7 +114,7 @@ def test_what_was_cut_stays_cut_with_all_that_needs_it():
     new[1:1] = [prose("fresh", "A hint.")]
     merge = Merge(lesson(), mine, new)
     assert ids(merge.cells) == "top fresh total test_total show end" and merge.cells[4].source == "print(total([1]))"
-    assert sorted(kinds(merge)) == ["added", "conflict", *["cut"] * 4]
+    assert sorted(kinds(merge)) == ["conflict", *["cut"] * 4, "inserted"]
 
 
 def test_a_new_cell_follows_its_neighbour_and_what_it_calls():

@@ -11,7 +11,7 @@ from reglab_grader.authoring.upgrading.merging import Outcome
 from reglab_grader.authoring.upgrading.upgrade import Lesson
 from reglab_grader.cells import grade_id
 
-_COUNTED = {"updated": "updated", "merged": "merged with your edits", "added": "added", "removed": "removed"}
+_COUNTED = {"updated": "updated", "merged": "merged with your edits", "inserted": "inserted", "removed": "removed"}
 _COUNTED |= {"moved": "moved", "cut": "left cut", "conflict": "in conflict"}
 
 
@@ -21,7 +21,7 @@ def summary(lesson: Lesson) -> Iterator[str]:
     parts = [f"{_counted(counts[kind], 'cell')} {words}" for kind, words in _COUNTED.items() if counts[kind]]
     parts += [f"{_counted(lesson.checks, 'check')} updated"] * bool(lesson.checks)
     if parts or lesson.waiting:
-        yield f"{_place(lesson)} ({lesson.base.lesson}): {', '.join(parts) or 'unchanged'}."
+        yield f"{_place(lesson)} ({lesson.base.lesson}): {', '.join(parts) or 'as it was'}."
     for outcome in lesson.outcomes:
         if outcome.kind == "conflict":
             yield f"  Conflict in {_named(outcome)}: {outcome.reason}. Yours is kept."

@@ -11,7 +11,7 @@ from reglab_grader.authoring.upgrading.pairing import paired
 from reglab_grader.authoring.upgrading.text import gist, merged_text
 from reglab_grader.cells import exercises_named, grade_id, role, tags
 
-Kind = Literal["updated", "merged", "added", "removed", "moved", "cut", "conflict"]
+Kind = Literal["updated", "merged", "inserted", "removed", "moved", "cut", "conflict"]
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Merge:
         for cell in copies:
             while cell.id in ids:
                 cell.id += "-new"
-            self.outcomes.append(Outcome("added", new=cell))
+            self.outcomes.append(Outcome("inserted", new=cell))
 
     def _remove(self, base: Any, mine: Any) -> None:
         place = self.cells.index(mine)
