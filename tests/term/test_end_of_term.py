@@ -110,7 +110,15 @@ def test_solutions_have_the_answers_as_they_ran_and_nothing_private(course):
     assert "not due until 2999-01-01" in reglab(course, "solutions", "01", "--out", "out.zip")
     with zipfile.ZipFile(course / "out.zip") as archive:
         files = {name.removeprefix(f"{FIRST}-solutions/"): archive.read(name) for name in archive.namelist()}
-    private = ["HIDDEN", "SOLUTION", "reglab_grader", "Marking guide", "Calls the loan", str(course)]
+    private = [
+        "HIDDEN",
+        "SOLUTION",
+        "reglab_grader",
+        "Marking guide",
+        "Calls the loan",
+        "Before you hand in",
+        str(course),
+    ]
     assert [word for word in (*private, Course(course).secret) if word.encode() in b"".join(files.values())] == []
     notebook, page = (
         json.loads(files["predictions-solutions.ipynb"]),

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from traitlets.config import Config
 
 from reglab.checking.cards import Card
 from reglab.views import SAVED
@@ -61,6 +63,11 @@ def worked(course: Course, notebooks: Stages) -> Any:
             cell.source = without_guide(text, cell.source, cell.cell_type == "code")
             cell.attachments = solved.get("attachments", {})
             drop_unshown_pictures(cell)
+    # Nothing is handed in, so the check of the saved file goes, with the line that asks for it.
+    for place, cell in reversed([*enumerate(notebook.cells)]):
+        if cell.cell_type == "code" and re.fullmatch(r"\s*(reglab\.)?check_saved\(.*\)\s*", cell.source):
+            asked = place > 0 and re.fullmatch(r".*the last cell.*\s*", notebook.cells[place - 1].source) is not None
+            del notebook.cells[place - asked : place + 1]
     return notebook
 
 
@@ -89,11 +96,14 @@ def _run(notebook: Any, beside: Mapping[str, bytes]) -> Any:
     """In a kernel, among the files that students get and no others."""
     from nbconvert.preprocessors import CellExecutionError, ExecutePreprocessor
 
-    runner = ExecutePreprocessor(
-        kernel_name="python3", timeout=_SECONDS, skip_cells_with_tag="nbval-skip", store_widget_state=False
-    )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         write_folder(folder := Path(temporary, "work"), {**beside, ".keep": b""})
+        # Where it can be, the kernel is reached through this private folder, and opens no port.
+        private = {} if sys.platform == "win32" else {"transport": "ipc", "ip": str(Path(temporary, "k"))}
+        options = {"skip_cells_with_tag": "nbval-skip", "store_widget_state": False, "coalesce_streams": True}
+        runner = ExecutePreprocessor(
+            config=Config({"KernelManager": private}), kernel_name="python3", timeout=_SECONDS, **options
+        )
         try:
             return runner.preprocess(copy.deepcopy(notebook), {"metadata": {"path": str(folder)}})[0]
         except CellExecutionError as error:
