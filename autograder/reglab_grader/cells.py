@@ -50,6 +50,11 @@ def role(cell: Cell) -> Role:
     return "display" if DISPLAY_TAG in tags(cell) else "setup"
 
 
+def asks_anything(notebook: Any) -> bool:
+    """Whether it is to be handed in, and is not just there to be read or imported."""
+    return any(role(cell) in ("answer", "written", "test", "task") for cell in notebook["cells"])
+
+
 def calls(source: str, function: str) -> list[ast.Call]:
     """A cell's top-level calls such as `grade("median", median)`, whose first argument is a literal name."""
     try:

@@ -2,16 +2,19 @@
 
 import contextlib
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reglab_grader.errors import UserError
 from reglab_grader.limits import Limits
+from reglab_grader.nbgrader_settings import CONFIG, IGNORED, cell_seconds, configured, require_usual_layout
 from reglab_grader.shipped import shipped_exercises, shipped_source
 from reglab_grader.storage import write_atomically
 
@@ -35,19 +38,30 @@ class Course:
     @classmethod
     def around(cls, start: Path) -> "Course":
         """The course that holds `start`, or else the one that we ship."""
-        for folder in (start.resolve(), *start.resolve().parents):
-            if (folder / SETTINGS).is_file():
-                return cls(folder)
-        return cls.shipped()
+        folders = (start.resolve(), *start.resolve().parents)
+        found = (folder for folder in folders if (folder / SETTINGS).is_file() or _holds_nbgrader_source(folder))
+        return next(map(cls, found), None) or cls.shipped()
 
     @classmethod
     def here(cls) -> "Course":
         """The course that holds the working folder."""
-        course = cls.around(Path.cwd())
-        if not (course.root / SETTINGS).is_file() or not Path.cwd().resolve().is_relative_to(course.root):
-            raise UserError(f"This is not a course folder: it has no {SETTINGS}. Make one with `reglab init DIR`.")
+        course, folder = cls.around(Path.cwd()), Path.cwd().resolve()
+        if not folder.is_relative_to(course.root):
+            if not (folder / CONFIG).is_file():
+                raise UserError(
+                    f"This is not a course folder: it has no {SETTINGS}, and no nbgrader notebooks in source/. "
+                    "Make one with `reglab init DIR`."
+                )
+            course = cls(folder)
         _ = course.limits  # so that bad settings stop a command before it changes anything
+        if course.adopted:
+            require_usual_layout(course.root)
         return course
+
+    @property
+    def adopted(self) -> bool:
+        """Whether it began as nbgrader's and not by `init`. Where our defaults differ, it keeps nbgrader's."""
+        return "format" not in self.settings
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -73,6 +87,8 @@ class Course:
                 raise UserError(f"{SETTINGS} has no limit called {name}. The limits are {', '.join(known)}.")
             if type(value) not in (int, float) or not 0 < value < 1e9:
                 raise UserError(f"In {SETTINGS}, the limit {name} must be a number above zero, not {value!r}.")
+        if self.adopted:
+            given = {"timeout": cell_seconds(self.root) or Limits(**given).submission_seconds} | given
         return Limits(**given)
 
     @property
@@ -126,13 +142,28 @@ class Course:
             found += matches
         return list(dict.fromkeys(found)) or known
 
+    def sources(self, assignment: str) -> list[Path]:
+        """The instructor's notebooks, with any that only help."""
+        found = sorted((self.root / "source" / assignment).glob(_NOTEBOOKS))
+        paths = [path for path in found if not self.ignores(path.name)]
+        if not paths:
+            raise UserError(f"source/{assignment} holds no notebook.")
+        for path in paths:
+            # A stray duplicate would double the points, and cost every student half.
+            if (original := path.with_stem(re.sub(r"(?<=.)-Copy\d+$", "", path.stem))) != path and original in paths:
+                raise UserError(f"source/{assignment}/{path.name} seems a copy of {original.name}. Move or rename it.")
+        return paths
+
     def source(self, assignment: str) -> Path:
-        """The instructor's notebook."""
-        paths = sorted((self.root / "source" / assignment).glob(_NOTEBOOKS))
-        if len(paths) != 1:
-            names = ", ".join(path.name for path in paths) or "none"
-            raise UserError(f"source/{assignment} must hold exactly one notebook; it has: {names}.")
-        return paths[0]
+        """The instructor's notebook, for a job that needs there to be only one."""
+        first, *others = self.sources(assignment)
+        if others:
+            raise UserError(f"This needs an assignment of one notebook, and source/{assignment} has {len(others) + 1}.")
+        return first
+
+    def ignores(self, name: str) -> bool:
+        """Whether nbgrader leaves out a file or folder of this name."""
+        return any(fnmatch(name, pattern) for pattern in configured(self.root, "CourseDirectory", "ignore", IGNORED))
 
     def checks(self, assignment: str) -> Path:
         """The folder of its visible checks, which goes wherever the notebook goes."""
@@ -141,7 +172,14 @@ class Course:
         return self.root / "source" / assignment / FOLDER / CHECKS
 
     def released(self, assignment: str) -> Path:
-        return self.root / "release" / assignment / self.source(assignment).name
+        return self.release_folder(assignment) / self.source(assignment).name
+
+    def release_folder(self, assignment: str) -> Path:
+        return self.root / "release" / assignment
+
+    def results(self, assignment: str) -> Path:
+        """The folder of its verdicts."""
+        return self.state / "results" / assignment
 
     def folder(self, stage: str, student: str, assignment: str) -> Path:
         """A student's folder under `submitted`, `autograded` or `feedback`."""
@@ -156,3 +194,10 @@ class Course:
     def submitters(self, assignment: str) -> list[str]:
         folders = sorted((self.root / "submitted").glob("[!.]*/"))
         return [folder.name for folder in folders if (folder / assignment).is_dir()]
+
+
+def _holds_nbgrader_source(folder: Path) -> bool:
+    """Many a folder that is no course has one called `source`."""
+    with contextlib.suppress(OSError):
+        return any(b'"nbgrader"' in path.read_bytes() for path in folder.glob(f"source/[!.]*/{_NOTEBOOKS}"))
+    return False

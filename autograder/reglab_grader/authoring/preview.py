@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -25,8 +26,9 @@ from reglab_grader.questions.stages import stages
 class Lesson:
     """All its text comes from the released notebook. The solved one supplies only what the course's own cells show."""
 
-    def __init__(self, course: Course, assignment: str) -> None:
-        notebooks, files = stages(course, assignment), support_files(course, assignment)
+    def __init__(self, course: Course, assignment: str, path: Path | None = None) -> None:
+        notebooks, files = stages(course, assignment, path), support_files(course, assignment)
+        assignment += f"-{path.stem}" if path and course.sources(assignment)[1:] else ""
         self.assignment, self.page, self.catalogue = (
             assignment,
             f"{assignment}.html",

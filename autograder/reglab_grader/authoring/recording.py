@@ -36,12 +36,12 @@ def stored_pictures(course: Course, assignment: str) -> Path:
 
 
 def record(
-    course: Course, assignment: str, notebooks: Stages, support: Mapping[str, bytes]
+    course: Course, assignment: str, notebooks: Stages, support: Mapping[str, bytes], *others: Stages
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files that go beside the released notebook, and a warning for each explorer that has none."""
     folder = stored_pictures(course, assignment)
     old = {path.name: path.read_bytes() for path in folder.glob("*") if path.is_file()}
-    jobs, warnings = _jobs(notebooks, support)
+    jobs, warnings = _distinct([job for each in (notebooks, *others) for job in _jobs(each, support)])
     entries = {entry["digest"]: entry for entry in _entries(old) if _holds(entry, old, support)}
     files = dict(old)
     if stale := [job for job in jobs if job["digest"] not in entries]:
@@ -65,7 +65,7 @@ def record(
     return {f"{FOLDER}/{PICTURES}/{name}": data for name, data in new.items()}, warnings
 
 
-def _jobs(notebooks: Stages, support: Mapping[str, bytes]) -> tuple[list[Entry], list[str]]:
+def _jobs(notebooks: Stages, support: Mapping[str, bytes]) -> list[Entry]:
     """Each cell that may show a picture which needs an answer, with the cells that must run before it."""
     pairs = zip(notebooks.solved.cells, notebooks.released.cells, strict=True)
     runnable = [(solved, released) for solved, released in pairs if _runs(solved)]
@@ -84,7 +84,11 @@ def _jobs(notebooks: Stages, support: Mapping[str, bytes]) -> tuple[list[Entry],
                 digest = _digest(json.dumps([solved, blank, files, _drawing_code("\n".join(solved))]).encode())
                 job = {"source": released.source, "digest": digest, "explorer": explorer, "answered": answered}
                 jobs.append(job | {"solved": solved, "blank": blank})
-    # The kit finds a recording by its cell's code.
+    return jobs
+
+
+def _distinct(jobs: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """The kit finds a recording by its cell's code."""
     jobs = list({job["digest"]: job for job in jobs}.values())
     counts = Counter(code_of(job["source"]) for job in jobs)
     twins = dict.fromkeys(job["source"] for job in jobs if job["explorer"] and counts[code_of(job["source"])] > 1)

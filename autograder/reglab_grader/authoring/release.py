@@ -18,14 +18,14 @@ from reglab_grader.intake.editions import keep_edition
 from reglab_grader.marks.gradebook import open_gradebook
 from reglab_grader.marks.gradebook.structure import has_submissions, register
 from reglab_grader.questions.exercise import blamed_on
-from reglab_grader.questions.stages import stages
+from reglab_grader.questions.stages import all_stages
 from reglab_grader.questions.verifier import Flaw, flaws
 from reglab_grader.storage import write_folder
 
 
 def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, list[str]]:
     """The plan, and any warnings. An assignment that fails verification leaves every file as it was."""
-    notebooks = stages(course, assignment)
+    notebooks = all_stages(course, assignment)
     plan = make_plan(course, assignment, notebooks)
     demands = {demand.visible.name: demand for test in plan.tests.values() for demand in test.demands}
     checks, synced = [], course.checks(assignment)
@@ -40,7 +40,7 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
     if costly := [flaw.text for flaw in found if flaw.costs_marks]:
         raise UserError(" ".join(costly))
     warnings = [flaw.text for flaw in found]
-    if behind := sync.stale_answers(notebooks.solved, exercises):
+    if behind := [name for each in notebooks for name in sync.stale_answers(each.solved, exercises)]:
         cells = ", ".join(f"`{name}`" for name in behind)
         warnings.append(f"Run `reglab sync` to copy the reference into {cells} in source/{assignment}.")
     try:
@@ -50,21 +50,21 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
             raise
         raise UserError(f"{warnings[-1]} As it stands, it does not score full marks.") from error
     launcher_for(sandbox).preload(plan.modules)
-    check_blank(plan, sandbox)
-    pictures, unrecorded = record(course, assignment, notebooks, plan.files)
+    warnings += check_blank(plan, sandbox)
+    pictures, unrecorded = record(course, assignment, notebooks[0], plan.files, *notebooks[1:])
 
     with open_gradebook(course) as gradebook:
         sync.write(sync.stale_checks(course, assignment, checks))
-        files: dict[str, str | bytes] = {plan.template.filename: nbformat.writes(notebooks.released) + "\n"}
+        files: dict[str, str | bytes] = {each.filename: nbformat.writes(each.released) + "\n" for each in notebooks}
         files |= {
             f"{FOLDER}/{CHECKS}/{path.name}": path.read_bytes() for path in course.checks(assignment).glob("*.json")
         }
         if course.limits.timeout != TIMEOUT:
             files[f"{FOLDER}/{LIMITS}"] = json.dumps({"timeout": course.limits.timeout})
         keep_edition(course, assignment)
-        write_folder(course.released(assignment).parent, plan.files | pictures | files)
+        write_folder(course.release_folder(assignment), plan.files | pictures | files)
         # Once work is on show in Formgrader, the gradebook's cells change with it, when it is graded again.
         if not has_submissions(gradebook.db, assignment):
-            register(gradebook.db, assignment, plan.template, gradebook.course_id)
+            register(gradebook.db, course, plan, gradebook.course_id)
             gradebook.db.commit()
     return plan, warnings + unrecorded

@@ -3,6 +3,8 @@
 import base64
 import inspect
 import json
+from collections.abc import Sequence
+from pathlib import Path
 
 import nbformat
 
@@ -15,6 +17,7 @@ from reglab_grader.authoring.wheels import FIXED_DATE, files_under, oldest_versi
 from reglab_grader.cells import read_source
 from reglab_grader.course import SETTINGS, Course
 from reglab_grader.errors import UserError
+from reglab_grader.intake.editions import outlines
 from reglab_grader.shipped import KIT, package_folder
 
 # Colab shows a cell's @title in place of its code. JupyterLab shows the first line.
@@ -24,10 +27,19 @@ _HEADING = """\
 _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}, "deletable": False, "editable": False}
 
 
-def standalone(course: Course, assignment: str) -> str:
-    """The notebook's text. The assignment must have been released."""
-    notebook = read_source(course.released(assignment))
-    cell = nbformat.v4.new_code_cell(_source(course, assignment), metadata=_FOLDED, id="course-kit")
+def standalones(course: Course, assignment: str) -> dict[str, str]:
+    """By file name. Of several notebooks, those that only help are carried by the others."""
+    names = [template.filename for template in outlines(course, assignment)]
+    return {
+        f"{assignment}-{name}" if names[1:] else f"{assignment}.ipynb": standalone(course, assignment, name, names)
+        for name in names
+    }
+
+
+def standalone(course: Course, assignment: str, name: str = "", apart: Sequence[str] = ()) -> str:
+    """The notebook's text. The assignment must have been released. It does not carry those that are `apart`."""
+    notebook = read_source(path := course.release_folder(assignment) / (name or course.source(assignment).name))
+    cell = nbformat.v4.new_code_cell(_source(path.parent, {path.name, *apart}), metadata=_FOLDED, id="course-kit")
     if notebook.nbformat_minor < 5:
         del cell["id"]
     notebook.cells.insert(0, cell)
@@ -41,8 +53,8 @@ def standalone(course: Course, assignment: str) -> str:
     return text
 
 
-def _source(course: Course, assignment: str) -> str:
-    packed = base64.b64encode(zipped(_carried(course, assignment), FIXED_DATE)).decode()
+def _source(folder: Path, apart: set[str]) -> str:
+    packed = base64.b64encode(zipped(_carried(folder, apart), FIXED_DATE)).decode()
     needs = {name: oldest for name, oldest in oldest_versions().items() if name not in PACKAGED.values()}
     # One long line, since an editor that does not fold the cell would show thousands of short ones.
     parts = [
@@ -53,12 +65,10 @@ def _source(course: Course, assignment: str) -> str:
     return "\n\n\n".join(parts)
 
 
-def _carried(course: Course, assignment: str) -> dict[str, bytes]:
+def _carried(folder: Path, apart: set[str]) -> dict[str, bytes]:
     kit = files_under(package_folder(KIT), KIT)
     files = {name: data for name, data in kit.items() if name.split("/")[1] != FORMAT_1_CHECKS}
     files |= {f"{KIT}/{FOLDER}/{TABLES}/{name}.csv": packaged(name).to_csv(index=False).encode() for name in PACKAGED}
-    released = course.released(assignment)
-    own = files_under(released.parent, BESIDE)
-    del own[f"{BESIDE}/{released.name}"]
+    own = {name: data for name, data in files_under(folder, BESIDE).items() if name.partition("/")[2] not in apart}
     own = {name: data for name, data in own.items() if not name.startswith(f"{BESIDE}/{FOLDER}/")}
-    return files | own | files_under(released.parent / FOLDER, f"{KIT}/{FOLDER}")
+    return files | own | files_under(folder / FOLDER, f"{KIT}/{FOLDER}")

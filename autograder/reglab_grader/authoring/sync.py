@@ -24,7 +24,8 @@ Changes = dict[Path, str | None]  # a file's new text, or None if it is to go
 
 def exercises_of(course: Course, assignment: str) -> list[Exercise]:
     catalogue = Catalogue(course.exercise_folders)
-    return [catalogue[name] for name in exercises_named(read_source(course.source(assignment)))]
+    names = [name for path in course.sources(assignment) for name in exercises_named(read_source(path))]
+    return [catalogue[name] for name in dict.fromkeys(names)]
 
 
 def stale(course: Course, assignment: str) -> Changes:
@@ -33,11 +34,13 @@ def stale(course: Course, assignment: str) -> Changes:
         for exercise in exercises:
             with blamed_on(exercise):
                 checks.append(exercise.routed(exercise.visible_check(), course.checks(assignment)))
-    notebook = read_source(course.source(assignment))
-    answers = stale_answers(notebook, exercises)
-    for cell in notebook.cells:
-        cell.source = answers.get(grade_id(cell), cell.source)
-    rewritten: Changes = {course.source(assignment): nbformat.writes(notebook) + "\n"} if answers else {}
+    rewritten: Changes = {}
+    for path in course.sources(assignment):
+        notebook = read_source(path)
+        answers = stale_answers(notebook, exercises)
+        for cell in notebook.cells:
+            cell.source = answers.get(grade_id(cell), cell.source)
+        rewritten |= {path: nbformat.writes(notebook) + "\n"} if answers else {}
     return rewritten | stale_checks(course, assignment, checks)
 
 

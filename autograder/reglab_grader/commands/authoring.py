@@ -85,7 +85,7 @@ def release_all(course: Course, assignments: tuple[str, ...] = ()) -> None:
             for warning in warnings:
                 say(f"Warning: {warning}", err=True)
             points = plan.written_points
-            path = course.released(assignment).relative_to(course.root)
+            path = ", ".join(str(Path("release", assignment, p.name)) for p in course.sources(assignment))
             rows.append((assignment, len(plan.tests), f"{plan.max_score:g}", f"{points:g}", path))
             advance()
     table(("Released", "Tests", "Autograded points", "Written points", "Notebook"), rows)

@@ -2,7 +2,7 @@
 
 nbgrader_config.json, which is installed among Jupyter's settings, names these classes as the converters' exporters.
 A converter makes its exporter just before it starts to delete and write, which is earlier than its hooks run.
-In any other nbgrader course they are the stock exporters.
+In any other nbgrader course they are the stock exporters, but for assignments that we have graded.
 """
 
 import subprocess
@@ -16,7 +16,7 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 
-from reglab_grader.course import SETTINGS
+from reglab_grader.course import SETTINGS, Course
 
 
 class Notebooks(NotebookExporter):
@@ -34,12 +34,19 @@ class Pages(HTMLExporter):
 def _take_over(converter: Any) -> None:
     commands = {GenerateAssignment: "release", Autograde: "grade", GenerateFeedback: "feedback"}
     command = next((name for kind, name in commands.items() if isinstance(converter, kind)), None)
-    if command and Path(converter.coursedir.root, SETTINGS).is_file():
+    if command and _is_ours(converter):
         ours = partial(_run, converter, command)
         # A script may call `nbgrader autograde` for its own kernel or preprocessors, so that still runs them first.
         scripted = command == "grade" and not isinstance(converter.parent, NbGraderAPI)
         stock = partial(type(converter).convert_notebooks, converter)
         converter.convert_notebooks = partial(_after, stock, ours) if scripted else ours
+
+
+def _is_ours(converter: Any) -> bool:
+    """Once we have graded an assignment, stock's grading would put other answers on show than our verdicts record."""
+    course = Course(Path(converter.coursedir.root))
+    graded = [course.results(Path(folder).name).is_dir() for folder in converter.assignments]
+    return (course.root / SETTINGS).is_file() or (bool(graded) and all(graded))
 
 
 def _after(stock: Callable[[], None], ours: Callable[[], None]) -> None:

@@ -55,9 +55,11 @@ def _write_standalone(course: Course, assignments: tuple[str, ...], out: Path) -
         raise UserError(f"A notebook in {kept}/ would be taken for one of the course's own. Choose another folder.")
     release_all(course, assignments)
 
-    from reglab_grader.authoring.standalone import standalone
+    from reglab_grader.authoring.standalone import standalones
 
-    notebooks = {out / f"{name}.ipynb": standalone(course, name) for name in course.assignments(assignments)}
+    notebooks = {
+        out / n: text for each in course.assignments(assignments) for n, text in standalones(course, each).items()
+    }
     for path, text in notebooks.items():
         write_atomically(path, text)
         say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
@@ -79,10 +81,11 @@ def preview(assignments: tuple[str, ...], out: Path | None) -> None:
     chosen, lessons = course.assignments(assignments), []
     with progress("Drawing", len(chosen)) as advance:
         for assignment in chosen:
-            with contextlib.chdir(course.source(assignment).parent):
-                lessons.append(Lesson(course, assignment))
-            for name, data in lessons[-1].pictures.items():
-                write_atomically(out / name, data)
+            for path in course.sources(assignment):
+                with contextlib.chdir(path.parent):
+                    lessons.append(Lesson(course, assignment, path))
+                for name, data in lessons[-1].pictures.items():
+                    write_atomically(out / name, data)
             advance()
     for name, data in preview_pages(lessons).items():
         write_atomically(out / name, data)

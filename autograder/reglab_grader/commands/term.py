@@ -54,7 +54,7 @@ def collect(assignment: str, path: Path, take_all: bool, force: bool) -> None:
     """
     from reglab_grader.intake.collecting import Collection, collect
     from reglab_grader.intake.downloads import open_download, require_attempts
-    from reglab_grader.intake.editions import outline
+    from reglab_grader.intake.editions import outlines
     from reglab_grader.marks.policy import Calendar
     from reglab_grader.platforms._roster import Roster
 
@@ -65,7 +65,7 @@ def collect(assignment: str, path: Path, take_all: bool, force: bool) -> None:
         people, calendar = Roster.load(course.state), Calendar(course)
         if not force:
             _refuse_anothers(course, assignment, download, path)
-        collection = Collection(assignment, outline(course, assignment), calendar.zone, calendar.due.get(assignment))
+        collection = Collection(assignment, outlines(course, assignment), calendar.zone, calendar.due.get(assignment))
         with _recording(course, people):
             done = collect(course, collection, download, people, take_all)
     absent = sorted({id for id, person in people.people.items() if person.listed} - set(course.submitters(assignment)))
@@ -88,11 +88,11 @@ def collect(assignment: str, path: Path, take_all: bool, force: bool) -> None:
 def _refuse_anothers(course: Course, assignment: str, download: "Download", path: Path) -> None:
     from reglab_grader.intake.choosing import fits
     from reglab_grader.intake.collecting import misfits
-    from reglab_grader.intake.editions import outline
+    from reglab_grader.intake.editions import outlines
 
     megabytes = course.limits.notebook_mb
-    if found := misfits(download, outline(course, assignment), megabytes):
-        whose = (name for name in course.assignments() if fits(outline(course, name), found[0], megabytes))
+    if found := misfits(download, outlines(course, assignment), megabytes):
+        whose = (name for name in course.assignments() if fits(outlines(course, name), found[0], megabytes))
         raise UserError(
             f"{path.name} does not hold {assignment}: its notebooks are those of {next(whose, 'another assignment')}. "
             "Nothing was collected. To take it in all the same, add --force."

@@ -59,8 +59,10 @@ def _inert(markdown: str) -> str:
     return re.sub(r"(?i)(?<=\]\()\s*(javascript|vbscript):", r"\1 :", _TAG.sub(r"\g<0> ", markdown))
 
 
-def graded_path(course: Course, plan: Plan, student: str) -> Path:
-    return course.folder("autograded", student, plan.assignment) / plan.template.filename
+def graded_path(course: Course, plan: Plan, student: str, name: str) -> Path:
+    """The notebook that has the question or answer of this name."""
+    part = plan.parts.get("".join(name.rpartition("/")[:2])) or next(iter(plan.parts.values()))
+    return course.folder("autograded", student, plan.assignment) / part.template.filename
 
 
 def graded_cells(path: Path) -> list[GradedCell]:
@@ -82,4 +84,4 @@ def graded_cells(path: Path) -> list[GradedCell]:
 def pictures_of(path: Path, name: str, text: str) -> dict[str, dict[str, str]]:
     """Those that were pasted into the answer with this grade id and this text."""
     cells = graded_cells(path) if "attachment:" in text else []
-    return next((cell.attachments for cell in cells if cell.grade_id == name), {})
+    return next((cell.attachments for cell in cells if cell.grade_id == name.rpartition("/")[2]), {})

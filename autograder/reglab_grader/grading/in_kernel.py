@@ -56,8 +56,9 @@ def _parameters(function: Any) -> list[str]:
 
 def _tests_down_to(name: str, course: Course, here: Path) -> list[list[str]]:
     """The exercises of each test cell, as far as this one's. nbgrader runs a notebook in its assignment's folder."""
-    for assignment in sorted(course.assignments(), key=lambda assignment: assignment != here.name):
-        cells = [cell for cell in read_source(course.source(assignment)).cells if role(cell) == "test"]
+    assignments = sorted(course.assignments(), key=lambda assignment: assignment != here.name)
+    for path in (path for assignment in assignments for path in course.sources(assignment)):
+        cells = [cell for cell in read_source(path).cells if role(cell) == "test"]
         tests = [list(map(exercise_name, calls(cell.source, "grade"))) for cell in cells]
         for place, names in enumerate(tests):
             if name in names:

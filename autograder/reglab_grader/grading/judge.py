@@ -4,6 +4,7 @@ import contextlib
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
@@ -22,6 +23,7 @@ from reglab_grader.intake.rebuild import CAME_LATER, Rebuilt, Step
 from reglab_grader.questions.small_cases import a_failing_case
 
 _MOST_NOTES = 20
+_NO_CODE = Version((), frozenset(), ())
 History = dict[str, Ran | StoppedError]  # by the source that was run
 
 
@@ -68,7 +70,7 @@ class Judge:
         return StoppedError(cause, "timeout")
 
     def _cell(self, step: Step) -> None:
-        ran = self._history[step.source] = self._overtime() or _attempt(self.workspace, step.source, step.role)
+        ran = self._history[step.source] = self._overtime() or self._attempt(self.workspace, step.source)
         if isinstance(ran, Ran):
             self.outputs[step] = ran.outputs
             for package in ran.lacking:
@@ -81,8 +83,30 @@ class Judge:
         start = step.source.strip().splitlines()[0][:40].replace("`", "'")
         self._note(f"The cell that begins `{start}` {ran.cause}, and was left out.")
 
+    def _attempt(self, workspace: Workspace, source: str) -> Ran | StoppedError:
+        """The opening set-up cell stands above every answer, so no student is to blame for it."""
+        above = takewhile(lambda step: not step.answer, self.steps)
+        first = not workspace.history and any(step.role == "setup" and step.source == source for step in above)
+        try:
+            ran = workspace.run(source, trusted=first)
+        except StoppedError as error:
+            if first:
+                raise RuntimeError(f"the set-up cell {error.cause}") from error
+            return error
+        # nbgrader goes on past any error, and the instructor's own answers show whether this one matters.
+        if first and ran.failure and not self.plan.template.unlocked:
+            raise RuntimeError(f"the set-up cell raised {ran.failure.error}: {ran.failure.message}")
+        return ran
+
     def _mark(self, step: Step, test: Test, asked: Asked) -> None:
-        mark = self.rule.settle(asked, partial(self._in_order, test), partial(self._alone, test, asked), ran=True)
+        in_order, alone, noted = self._in_order(test), partial(self._alone, test, asked), len(self.notes)
+        mark = self.rule.settle(asked, lambda: in_order, alone, ran=True)
+        # Other tries may only mend an instructor's own test, and not by leaving out the very code that it objects to.
+        if not test.demands and mark is not in_order:
+            gained = mark.points - in_order.points
+            if gained < 0 or (not gained and in_order.outcome == "wrong") or (gained and alone(_NO_CODE).points):
+                mark = in_order
+                del self.notes[noted:]
         answer = self.rebuilt.answers.get(test.answer or "")
         if answer and not answer.attempted and LEFT_IN in mark.happened:  # the code beside it is the instructor's
             mark = replace(mark, **vars(NOT_ATTEMPTED), results="")
@@ -115,15 +139,15 @@ class Judge:
         lent = {name: keywords(notebook.parameters(name), solved.parameters(name)) for name in names}
         last = max((template.answers[name] for name in lent), default=-1)
         loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
-        sources = [(self.steps[index].source, "setup") for index in notebook.setup(asked)]
-        sources += [(notebook[place].source, "own") for place in version.places]
+        sources = [self.steps[index].source for index in notebook.setup(asked)]
+        sources += [notebook[place].source for place in version.places]
         history: History = {}
         with contextlib.closing(Workspace(self.launcher, self.files, self.limits.timeout, loan)) as workspace:
-            for source, role in sources:
+            for source in sources:
                 known = self._overtime(workspace.spent) or (
                     None if analyse(source).reads & {*lent} else self._stopped.get(source)
                 )
-                ran = history[source] = known or _attempt(workspace, source, role)
+                ran = history[source] = known or self._attempt(workspace, source)
                 if isinstance(ran, StoppedError):
                     self._stopped[source] = ran
             mark = self._examine(test, workspace, history)
@@ -214,6 +238,9 @@ class Judge:
         """An instructor's own test code. Its messages may hold hidden cases, so none is passed on."""
         if ran.failure:
             answer = self.rebuilt.answers.get(test.answer or "")
+            if ran.failure.error in ("NameError", "ModuleNotFoundError") and (package := self._missing_import(ran)):
+                self.lacking.add(package)
+                return Finding("error", f"The test needs the package `{package}`, which is not installed."), 0
             if ran.failure.error == "NotImplementedError" or (answer and not answer.attempted):
                 return NOT_ATTEMPTED, 0
             if ran.failure.error != "AssertionError":
@@ -224,24 +251,16 @@ class Judge:
             return Finding("wrong", "The instructor's test did not pass."), 0 if ran.failure else points
         return PASSED, points
 
+    def _missing_import(self, ran: Ran) -> str | None:
+        """The latest package that the instructor's own cells could not import."""
+        code = "\n".join(step.source for step in self.steps if not step.students)
+        return next((name for name in ran.lacking[::-1] if re.search(rf"\b(from|import) +{name}\b", code)), None)
+
     def _stop(self, error: StoppedError, subject: str) -> Finding:
         self.limit_hit |= error.limit
         if error.outcome == "timeout":
             return Finding("timeout", f"{subject} {error.cause}.", TOO_SLOW)
         return Finding("error", f"{subject} {error.cause}.")
-
-
-def _attempt(workspace: Workspace, source: str, role: str) -> Ran | StoppedError:
-    first = role == "setup" and not workspace.history
-    try:
-        ran = workspace.run(source, trusted=first)
-    except StoppedError as error:
-        if first:
-            raise RuntimeError(f"the set-up cell {error.cause}") from error
-        return error
-    if first and ran.failure:
-        raise RuntimeError(f"the set-up cell raised {ran.failure.error}: {ran.failure.message}")
-    return ran
 
 
 def _as_cell(step: Step) -> Cell:

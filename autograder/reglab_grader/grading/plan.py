@@ -4,24 +4,29 @@ import ast
 import contextlib
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from reglab import __version__
 from reglab.checking.spec import HINTS_ONLY, Check
-from reglab.files import CHECKS, FOLDER
-from reglab_grader.cells import exercise_name, marking, named_call
+from reglab.files import CHECKS, FOLDER, PICTURES
+from reglab_grader.cells import exercise_name, exercises_named, marking, named_call
 from reglab_grader.course import Course
+from reglab_grader.grading.joining import prefixed_question, prefixed_slot
 from reglab_grader.grading.verdict import Question, questions_in
-from reglab_grader.intake.editions import editions
+from reglab_grader.intake.editions import to_hand_in, with_editions
+from reglab_grader.intake.naming import prefixes
 from reglab_grader.intake.template import Slot, Template
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.exercise import blamed_on
 from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
-from reglab_grader.questions.stages import Stages, stages
+from reglab_grader.questions.stages import Stages, all_stages
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,20 @@ class Test:
 
 @dataclass(frozen=True)
 class Plan:
+    """With `members`, one for each notebook, its own template and tests list all of theirs under prefixed names."""
+
     assignment: str
     template: Template
     tests: dict[str, Test]
     files: dict[str, bytes]
     modules: tuple[str, ...] = ()
     version: str = __version__
+    members: dict[str, "Plan"] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> dict[str, "Plan"]:
+        """The plan of each notebook that is handed in, by its prefix. Only these are run."""
+        return self.members or {"": self}
 
     @property
     def max_score(self) -> float:
@@ -62,6 +75,8 @@ class Plan:
 
     @cached_property
     def questions(self) -> list[Question]:
+        if self.members:
+            return [prefixed_question(p, q) for p, part in self.members.items() for q in part.questions]
         tested = {test.cell: test.answer for test in self.tests.values()}
         return questions_in([slot.cell for slot in self.template.slots], tested)
 
@@ -72,6 +87,8 @@ class Plan:
     @cached_property
     def fingerprint(self) -> str:
         """Changes when anything does that could change a verdict or the graded notebook."""
+        if self.members:
+            return hashlib.sha256(ascii({p: part.fingerprint for p, part in self.members.items()}).encode()).hexdigest()
         demands = [demand for test in self.tests.values() for demand in test.demands]
         checks = [(_what_marks(c), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
         # A model answer and its guide are for people alone.
@@ -79,7 +96,9 @@ class Plan:
             (s.cell["source"], s.solved * (s.role != "written"), s.role, marking(s.cell)) for s in self.template.slots
         ]
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
-        text = json.dumps([self.version, self.template.filename, cells, checks, files])
+        text = json.dumps(
+            [self.version, self.template.filename, cells, checks, files, *[True] * self.template.unlocked]
+        )
         return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -88,19 +107,38 @@ def _what_marks(check: Check) -> dict[str, Any]:
     return data | {"examples": [{k: v for k, v in e.items() if k not in HINTS_ONLY} for e in data["examples"]]}
 
 
-def _template(filename: str, notebooks: Stages) -> Template:
+def _template(course: Course, notebooks: Stages) -> Template:
     cells = zip(notebooks.master.cells, notebooks.released.cells, notebooks.solved.cells, strict=True)
     slots = [
         Slot(_plain(master), released.source, solved.source, _plain(solved.get("attachments", {})))
         for master, released, solved in cells
     ]
-    return Template(filename, _plain(notebooks.master.metadata), slots)
+    unlocked = course.adopted and not exercises_named(notebooks.solved)
+    return Template(notebooks.filename, _plain(notebooks.master.metadata), slots, unlocked=unlocked)
 
 
-def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, hints: bool = True) -> Plan:
+def make_plan(course: Course, assignment: str, notebooks: Sequence[Stages] = (), hints: bool = True) -> Plan:
     """Without `hints` no mistake is run, which serves for the points and the fingerprint but not for grading."""
-    template = _template(course.source(assignment).name, notebooks or stages(course, assignment))
-    template = replace(template, editions=editions(course, assignment))
+    notebooks = notebooks or all_stages(course, assignment)
+    templates = to_hand_in(with_editions(course, assignment, [_template(course, each) for each in notebooks]))
+    named = prefixes(course, assignment, templates)
+    helpers = {
+        each.filename: nbformat.writes(each.released).encode() for each in notebooks if each.filename not in named
+    }
+    files = support_files(course, assignment) | helpers
+    parts = {named[t.filename]: Plan(assignment, t, _tests(course, assignment, t, hints), files) for t in templates}
+    if list(parts) == [""]:
+        return parts[""]
+    slots = [prefixed_slot(prefix, slot) for prefix, part in parts.items() for slot in part.template.slots]
+    tests = {
+        p + cell: replace(test, name=p + test.name, cell=p + cell, answer=test.answer and p + test.answer)
+        for p, part in parts.items()
+        for cell, test in part.tests.items()
+    }
+    return Plan(assignment, Template("", {}, slots), tests, files, members=parts)
+
+
+def _tests(course: Course, assignment: str, template: Template, hints: bool) -> dict[str, Test]:
     catalogue = Catalogue(course.exercise_folders)
     tests: dict[str, Test] = {}
     answer = None
@@ -115,20 +153,22 @@ def make_plan(course: Course, assignment: str, notebooks: Stages | None = None, 
                     test = replace(test, answer=template.slots[place].grade_id)
                 taken = any(other.name == test.name for other in tests.values())
                 tests[slot.grade_id] = replace(test, name=slot.grade_id) if taken else test
-    return Plan(assignment, template, tests, support_files(course, assignment))
+    return tests
 
 
 def support_files(course: Course, assignment: str) -> dict[str, bytes]:
     """What goes beside the notebook, for students and the grader alike. The grader has no need of the checks' files."""
-    source = course.source(assignment)
-    found = {path.relative_to(source.parent): path for path in source.parent.rglob("*") if path != source}
+    source = course.root / "source" / assignment
+    found = {path.relative_to(source): path for path in source.rglob("*")}
     found |= {path.relative_to(course.root): path for path in (course.root / FOLDER).rglob("*")}
-    return {name.as_posix(): path.read_bytes() for name, path in sorted(found.items()) if _is_support(name, path)}
+    return {n.as_posix(): path.read_bytes() for n, path in sorted(found.items()) if _is_support(course, n, path)}
 
 
-def _is_support(name: Path, path: Path) -> bool:
-    clutter = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-    return path.is_file() and not clutter and name.parts[:2] != (FOLDER, CHECKS) and name.suffix != ".ipynb"
+def _is_support(course: Course, name: Path, path: Path) -> bool:
+    # nbgrader copies hidden files too, and courses keep their tests' data in them.
+    clutter = ("._", ".DS_Store", ".git", ".ipynb_checkpoints", f".{PICTURES}") if course.adopted else (".",)
+    left_out = any(part.startswith((*clutter, "__pycache__")) or course.ignores(part) for part in name.parts)
+    return path.is_file() and not left_out and name.parts[:2] != (FOLDER, CHECKS) and name.suffix != ".ipynb"
 
 
 def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, synced: Path | None) -> Test:
@@ -153,7 +193,9 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:
-        return Test(slot.grade_id, points, [], "\n".join(rest), answer, slot.grade_id)
+        # As typed where it can be, since a last semicolon keeps a number from being taken for a score.
+        plain = slot.solved if len(rest) == len(body) else "\n".join(rest)
+        return Test(slot.grade_id, points, [], plain, answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)
 

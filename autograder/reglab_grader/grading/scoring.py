@@ -9,8 +9,10 @@ from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.grading.submission import grade_submission, grader_error, proven
 from reglab_grader.grading.verdict import Verdict
 from reglab_grader.intake.choosing import notebooks_in
-from reglab_grader.intake.editions import outline
+from reglab_grader.intake.editions import outlines
 from reglab_grader.intake.files import Submission, read_submission
+from reglab_grader.intake.reading import SubmittedCell
+from reglab_grader.intake.template import Template
 
 
 def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None = None) -> Verdict:
@@ -30,16 +32,21 @@ def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None =
         return grader_error(plan, submission, error)
 
 
+def _fit(template: Template, cells: list[SubmittedCell]) -> tuple[bool, int]:
+    """Assignments may use the same grade ids, such as q1 and q2."""
+    return (True, template.likeness(cells)) if template.affinity(cells) else (False, 0)
+
+
 def _recognise(course: Course, submission: Submission, sandbox: Sandbox) -> str:
     notebooks, _ = notebooks_in(submission, sandbox.limits.notebook_mb)
     affinities = {}
     for assignment in course.assignments():
-        template = outline(course, assignment)
-        affinities[assignment] = [template.affinity(cells) for cells in notebooks.values()]
+        templates = outlines(course, assignment)
+        affinities[assignment] = [max(_fit(t, cells) for t in templates) for cells in notebooks.values()]
     best = {
         max(affinities, key=lambda a: affinities[a][i])
         for i in range(len(notebooks))
-        if any(v[i] for v in affinities.values())
+        if any(v[i][0] for v in affinities.values())
     }
     if not best:
         raise UnreadableError(f"{next(iter(notebooks))} is not one of this course's notebooks.")

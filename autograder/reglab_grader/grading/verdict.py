@@ -12,6 +12,7 @@ from reglab_grader.cells import Cell, grade_id, marking, role
 from reglab_grader.intake.answers import WHOLE, Answer
 
 Status = Literal["graded", "unreadable", "grader_error"]
+ABSENT = " was not handed in, and scores 0."  # a note, after the notebook's name
 _COMPARED = 5000  # entries of one result
 
 
@@ -88,7 +89,13 @@ class Verdict:
     limits_hit: dict[str, float] = field(default_factory=dict)  # the limits in force, if any was reached
     confined: bool = True
     lacking: list[str] = field(default_factory=list)  # packages for want of which a test failed
-    notebook: str | None = field(default=None, compare=False, repr=False)  # as it ran, on its way to autograded/
+    # By file name, as they ran, on their way to autograded/.
+    notebooks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def notebook(self) -> str | None:
+        """The first of them."""
+        return next(iter(self.notebooks.values()), None)
 
     @property
     def score(self) -> float | None:

@@ -11,6 +11,11 @@ KEPT = 20_000  # characters
 WHOLE = ""  # in place of a grade id: all of the student's work, which is what a task is marked on
 
 
+def is_whole(name: str) -> bool:
+    """Whether this is WHOLE, with or without a notebook's prefix."""
+    return name.rpartition("/")[2] == WHOLE
+
+
 @dataclass(frozen=True)
 class Answer:
     """`unsure` means that a person should see if more was meant, and `later` that their copy lacked the question."""

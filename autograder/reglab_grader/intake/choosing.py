@@ -1,12 +1,13 @@
-"""Find the assignment's notebook among a submission's files, by content."""
+"""Find the assignment's notebooks among a submission's files, by content."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reglab_grader.errors import UnreadableError
 from reglab_grader.intake.files import Submission, unpacked
 from reglab_grader.intake.reading import SubmittedCell, looks_like_notebook, read_cells
 from reglab_grader.intake.rebuild import Rebuilt, rebuild
-from reglab_grader.intake.template import Template, asked_in
+from reglab_grader.intake.template import Template, asked_in, likeliest
 
 MAX_NOTEBOOKS = 100
 Notebooks = dict[str, list[SubmittedCell]]
@@ -33,19 +34,54 @@ def notebooks_in(submission: Submission, megabytes: float) -> tuple[Notebooks, l
     return notebooks, troubles[:5]
 
 
-def take_in(template: Template, submission: Submission, megabytes: float) -> Rebuilt:
-    """Rebuild the notebook that attempts most answers; a tie goes to the released name, then the last by name."""
+def take_in(templates: Sequence[Template], submission: Submission, megabytes: float) -> list[Rebuilt | None]:
+    """Each of the assignment's notebooks, or None for one that plainly was not handed in."""
     notebooks, troubles = notebooks_in(submission, megabytes)
-    candidates = {name: rebuild(template, cells) for name, cells in notebooks.items() if template.affinity(cells)}
-    if not candidates:
-        others = [
-            f"{name} is another notebook{_title(cells)}{_asks(cells)}." for name, cells in list(notebooks.items())[:5]
-        ]
-        advice = (
-            f"This assignment asks for {_some(template.asks)}. If that file is another assignment's, hand in this "
-            f"one's {template.filename}. If it is another edition, copy the answers into the one that was released."
-        )
-        raise UnreadableError(" ".join([*troubles, *others, advice]))
+    shares = _shared_out(templates, notebooks)
+    if not any(shares):
+        named = [template for template in templates if template.filename in notebooks]
+        raise _not_found((named or templates)[0], notebooks, troubles)
+    strays = {name: cells for name, cells in notebooks.items() if not any(name in share for share in shares)}
+    for template in (template for template, share in zip(templates, shares, strict=True) if not share):
+        # A zero is given only where no file can be the missing one.
+        suspects = {n: c for n, c in strays.items() if asked_in(c) or n.rpartition("/")[2] == template.filename}
+        if troubles or suspects:
+            raise _not_found(template, suspects, troubles)
+        own = template.asks.difference(*(other.asks for other in templates if other is not template))
+        if holders := [name for name, cells in notebooks.items() if len(own & asked_in(cells)) > len(own) / 2]:
+            raise UnreadableError(
+                f"{holders[0]} also holds the answers of {template.filename}. Hand in a file for each."
+            )
+    return [_chosen(t, share, troubles) if share else None for t, share in zip(templates, shares, strict=True)]
+
+
+def _shared_out(templates: Sequence[Template], notebooks: Notebooks) -> list[Notebooks]:
+    """The files that may be each template. No file is taken for two."""
+    shares: dict[str, Notebooks] = {template.filename: {} for template in templates}
+    for name, cells in notebooks.items():
+        fitting = [template for template in templates if template.affinity(cells)]
+        best = likeliest(fitting, name, cells) if fitting[1:] else fitting
+        if best[1:]:
+            names = " or ".join(template.filename for template in best)
+            raise UnreadableError(f"{name} could be {names}. Give it the name under which it was released.")
+        for template in best:
+            shares[template.filename][name] = cells
+    return list(shares.values())
+
+
+def _not_found(template: Template, notebooks: Notebooks, troubles: list[str]) -> UnreadableError:
+    others = [f"{name} is another notebook{_title(c)}{_asks(c)}." for name, c in list(notebooks.items())[:5]]
+    advice = (
+        f"This assignment asks for {_some(template.asks) or 'a task'}. If that file is another assignment's, hand in "
+        f"this one's {template.filename}. If it is another edition, copy the answers into the one that was released."
+    )
+    unscored = f"So {template.filename} cannot be graded, and there is no score without it."
+    return UnreadableError(" ".join([*troubles, *others, advice if others else unscored]))
+
+
+def _chosen(template: Template, notebooks: Notebooks, troubles: list[str]) -> Rebuilt:
+    """Rebuild the notebook that attempts most answers; a tie goes to the released name, then the last by name."""
+    candidates = {name: rebuild(template, cells) for name, cells in notebooks.items()}
 
     def rank(name: str) -> tuple[int, bool, str]:
         attempted = sum(map(bool, _texts(candidates[name])))
@@ -66,10 +102,11 @@ def take_in(template: Template, submission: Submission, megabytes: float) -> Reb
     return replace(chosen, notes=notes + list(dict.fromkeys(chosen.notes)))
 
 
-def fits(template: Template, submission: Submission, megabytes: float) -> bool | None:
-    """Whether a submission holds this assignment's notebook. None if it holds no notebook that can be read."""
+def fits(templates: Sequence[Template], submission: Submission, megabytes: float) -> bool | None:
+    """Whether a submission holds any of this assignment's notebooks. None if it holds none that can be read."""
     try:
-        return any(map(template.affinity, notebooks_in(submission, megabytes)[0].values()))
+        notebooks = notebooks_in(submission, megabytes)[0].values()
+        return any(template.affinity(cells) for template in templates for cells in notebooks)
     except UnreadableError:
         return None
 

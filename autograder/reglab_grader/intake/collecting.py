@@ -28,7 +28,7 @@ class Collection:
     """What is being collected, with the course's clock and today's due date."""
 
     assignment: str
-    template: Template
+    templates: list[Template]
     zone: tzinfo
     due: datetime | None
 
@@ -95,7 +95,7 @@ def _store(
     existed, changed, megabytes = folder.is_dir(), False, course.limits.notebook_mb
 
     def holds_it(path: Path) -> bool:
-        return bool(fits(collection.template, read_submission(student, path, megabytes), megabytes))
+        return bool(fits(collection.templates, read_submission(student, path, megabytes), megabytes))
 
     for attempt in attempts:
         with staged(folder) as staging:
@@ -126,14 +126,14 @@ def _store(
         (done.unchanged if not changed else done.replaced if existed else done.new).append(student)
 
 
-def misfits(download: Download, template: Template, megabytes: float) -> list[Submission]:
+def misfits(download: Download, templates: list[Template], megabytes: float) -> list[Submission]:
     """Some of a download's submissions, if most of those with a notebook have only another assignment's."""
     sample = []
     for attempt in download.attempts[:: max(len(download.attempts) // _SAMPLE, 1)]:
         if sum(entry.size for entry in attempt.files.values()) <= megabytes * 2**20:
             with contextlib.suppress(*ZIP_ERRORS):
                 submission = Submission(attempt.label, {name: _read(entry) for name, entry in attempt.files.items()})
-                found = fits(template, submission, megabytes)
+                found = fits(templates, submission, megabytes)
                 sample += [] if found is None else [None if found else submission]
     return list(filter(None, sample)) if sample.count(None) * 2 < len(sample) else []
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 
 from reglab.cell_code import analyse
 from reglab_grader.intake.additions import additions
@@ -10,6 +11,7 @@ from reglab_grader.intake.reading import SubmittedCell
 from reglab_grader.intake.template import Slot, Template
 
 MAX_SPLIT = 6
+_EDITED, _COMPARED = 0.6, 2000  # how alike a cell must be to the one that it was, over how many characters
 CAME_LATER = "This was added to the assignment after your copy was released."
 
 
@@ -107,6 +109,8 @@ class _Rebuilder:
             ):
                 place = defined[0]
                 self.notes.append(f"Recovered the answer `{self.slots[place].grade_id}` by its name.")
+            if place is None and self.template.unlocked:
+                place = self.edited_from(cell, anchor, cells)
             if place is None or self.is_past_its_test(place):
                 # What an earlier edition had, and this one has not, is not the student's.
                 if not self.template.is_untouched(None, cell) or (cell.is_code and not cell.grade_id):
@@ -117,10 +121,24 @@ class _Rebuilder:
             if slot.role == "test" and len(self.own[place]) == 1:
                 answers = (p for p in self.template.answers.values() if self.test_of(p) == place)
                 self.tested_an_attempt |= {p: bool(self.attempts(p)) for p in answers}
-            if slot.role not in ("answer", "written") and not self.template.is_untouched(slot, cell):
+            theirs = slot.role in ("answer", "written") or self.template.is_open(slot)
+            if not theirs and not self.template.is_untouched(slot, cell):
                 extra = _extra(cell, slot, self.template.released_lines)
                 if extra.source.strip():
                     self.added[place].append(extra)
+
+    def edited_from(self, cell: SubmittedCell, anchor: int, cells: list[SubmittedCell]) -> int | None:
+        """The unlocked cell that this one stands in for. In an older notebook, only its text shows that."""
+        for place in range(anchor + 1, len(self.slots) if cell.is_code else 0):
+            slot = self.slots[place]
+            if any(self.template.place_of(other, anchor) == place for other in cells):
+                break
+            if self.template.is_open(slot) and (
+                analyse(cell.source).binds & analyse(slot.released).binds
+                or SequenceMatcher(None, cell.source[:_COMPARED], slot.released[:_COMPARED]).ratio() > _EDITED
+            ):
+                return place
+        return None
 
     def answers_defined(self, cell: SubmittedCell) -> list[int]:
         if "def" not in cell.source and "class" not in cell.source and "lambda" not in cell.source:
@@ -173,6 +191,8 @@ class _Rebuilder:
             return self.code_answer(place, slot)
         if slot.role == "written":
             return [self.written_answer(place, slot)]
+        if self.template.is_open(slot) and (edited := self.attempts(place)):
+            return list(map(_added, edited))
         return [Step(slot.cell["source"], slot.is_code, slot)]
 
     def code_answer(self, place: int, slot: Slot) -> list[Step]:
@@ -238,6 +258,7 @@ class _Rebuilder:
     def note_restored(self) -> None:
         for kind, word in (("test", "test"), ("setup", "set-up")):
             copies = [(slot, own) for slot, own in zip(self.slots, self.own, strict=True) if slot.role == kind]
+            copies = [(slot, own) for slot, own in copies if not (own and self.template.is_open(slot))]
             counts = {
                 "Restored {} deleted {}.": sum(not own and not self.template.came_later(s) for s, own in copies),
                 "Restored {} edited {}.": sum(

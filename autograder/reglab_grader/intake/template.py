@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from reglab.cell_code import analyse
-from reglab_grader.cells import Cell, Role, grade_id, role
+from reglab_grader.cells import Cell, Role, grade_id, marking, role
 from reglab_grader.intake.reading import SubmittedCell
 
 _CHECK_CALL = re.compile(r"""^check\(["'](\w+)["']""", re.M)
@@ -57,10 +57,15 @@ class Template:
     metadata: dict[str, Any]
     slots: list[Slot]
     editions: Sequence[Sequence[SubmittedCell]] = ()
+    unlocked: bool = False  # whether, as in nbgrader, students may change a code cell that is not locked
 
     def is_untouched(self, slot: Slot | None, cell: SubmittedCell) -> bool:
         """Whether a cell is as some edition released it, and so holds nothing of the student's."""
         return cell.as_released or gist(cell.source) in self._released or bool(slot and slot.is_untouched(cell.source))
+
+    def is_open(self, slot: Slot) -> bool:
+        """Whether a student's edit of this cell, which is no answer, stands."""
+        return self.unlocked and slot.role == "setup" and not marking(slot.cell).get("locked")
 
     def came_later(self, slot: Slot) -> bool:
         """Whether some edition went out without this cell."""
@@ -110,6 +115,15 @@ class Template:
             return 0
         return found or int(familiar > len(self.slots) / 3)
 
+    def likeness(self, cells: Sequence[SubmittedCell]) -> int:
+        """How many texts and ids the cells share with it. This tells apart notebooks that have the same grade ids."""
+        return len(self._traits & {trait for cell in cells for trait in _traits(cell)})
+
+    @cached_property
+    def _traits(self) -> set[str]:
+        own = [SubmittedCell(s.released, s.is_code, s.grade_id, s.cell.get("id", "")) for s in self.slots]
+        return {trait for cells in (own, *self.editions) for cell in cells for trait in _traits(cell)}
+
     def _is_answers_id(self, id: str) -> bool:
         # Short ids may be numbers in a row, which any notebook could have.
         return len(id) >= 8 and id in self._index[1] and self.slots[self._index[1][id]].role in ("answer", "written")
@@ -129,6 +143,23 @@ class Template:
                 by_text.setdefault(gist(slot.released), []).append(place)
         by_grade_id = {slot.grade_id: place for place, slot in places if slot.grade_id}
         return by_grade_id, {slot.cell["id"]: place for place, slot in places if "id" in slot.cell}, by_text
+
+
+def _traits(cell: SubmittedCell) -> list[str]:
+    defined = re.findall(r"(?m)^(?:def|class) +\w+", cell.source)
+    return list(filter(None, [gist(cell.source), cell.grade_id, cell.id, *defined]))
+
+
+def likeliest(templates: Sequence[Template], name: str, cells: Sequence[SubmittedCell]) -> list[Template]:
+    """Which of them a file is: by content, then by name. More than one is given if neither tells."""
+
+    def rank(template: Template) -> tuple[int, int]:
+        stem = template.filename.removesuffix(".ipynb")
+        named = re.search(rf"{re.escape(stem)}(?!\d)", name.rpartition("/")[2], re.I)
+        return template.likeness(cells), len(stem) if named else 0
+
+    ranks = list(map(rank, templates))
+    return [template for template, own in zip(templates, ranks, strict=True) if own == max(ranks)]
 
 
 def asked_in(cells: Sequence[SubmittedCell]) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reglab_grader.course import Course
 from reglab_grader.grading.graded_notebook import GradedCell, graded_cells, graded_path, pictures_of
 from reglab_grader.grading.plan import Plan
+from reglab_grader.intake.answers import is_whole
 from reglab_grader.marks.standing import Line
 
 
@@ -21,7 +22,8 @@ class Shown:
 def shown(course: Course, plan: Plan, student: str, line: Line) -> Shown:
     """A task has no cell of its own, and an answer that was left blank may stand in another cell."""
     assert line.answer
-    path, name = graded_path(course, plan, student), line.question.answer
+    path = graded_path(course, plan, student, name := line.question.answer)
+    name = "" if is_whole(name) else name
     if name and line.answer.attempted:
         is_code = any(slot.is_code for slot in plan.template.slots if slot.grade_id == name)
         text = line.answer.text

@@ -67,8 +67,9 @@ class Desk:
         self._latest = max((line.hand.id or 0 for line in lines if line.hand), default=0)
 
     def _changed_at(self) -> list[int]:
-        paths = self.course.source(self.assignment), self.course.state / "results" / self.assignment
-        return [path.stat().st_mtime_ns if path.exists() else 0 for path in paths]
+        results = self.course.results(self.assignment)
+        sources = hash(tuple((path, path.stat().st_mtime_ns) for path in self.course.sources(self.assignment)))
+        return [sources, results.stat().st_mtime_ns if results.exists() else 0]
 
     def catch_up(self, fully: bool = False) -> None:
         """Take in what others have done. New work is looked for only `fully`, since grading may be under way."""

@@ -21,9 +21,9 @@ from reglab_grader.marking.desk import ConflictError, Desk, Marker, Place, Seen
 from reglab_grader.marking.views import view
 from reglab_grader.marks.giving import Entry
 from reglab_grader.marks.gradebook import open_gradebook
+from reglab_grader.nbgrader_settings import nbgrader_config
 from reglab_grader.pages import FOLDER, render
 from reglab_grader.pages.formulas import font_file
-from reglab_grader.questions.stages import nbgrader_config
 
 PATH = "reglab/mark"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src 'self' data:; frame-ancestors 'self'"
@@ -97,7 +97,7 @@ class _Notebook(_Page):
         desk, student = self.room.desk(assignment), self.get_argument("student")
         if student not in desk.people:
             raise web.HTTPError(404)
-        path = graded_path(self.room.course, desk.ledger.plan, student)
+        path = graded_path(self.room.course, desk.ledger.plan, student, self.get_argument("question", ""))
         self.set_header("Content-Security-Policy", _POLICY)
         self.finish(render("marking_notebook", assignment=desk.assignment, cells=graded_cells(path)))
 

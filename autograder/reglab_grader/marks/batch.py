@@ -125,9 +125,10 @@ class _Run:
             return False
         more_room = any(getattr(self.sandbox.limits, name) > limit for name, limit in old.limits_hit.items())
         folder = self.course.folder("autograded", old.student, old.assignment)
+        graded = [folder / part.template.filename for part in self.plan.parts.values()]
         return (
             (old.digest, old.fingerprint) == (submission.digest, self.plan.fingerprint)
             and not more_room
             and (old.confined or not self.sandbox.require_isolation)
-            and (old.status != "graded" or (folder / self.plan.template.filename).is_file())
+            and (old.status != "graded" or all(path.is_file() for path in graded))
         )

@@ -86,7 +86,7 @@ class Markbook:
             yield
             verdicts = list(filter(None, map(self.verdicts.load, students)))
             marks = all_hand_marks(self.session, self.verdicts, students)
-            mirror(self.session, self.assignment, verdicts, marks, self.rubrics())
+            mirror(self.session, self.verdicts, verdicts, marks, self.rubrics())
 
     def filled(self, blank: HandMark, question: Question, entry: Entry, rubric: Rubric, marker: str) -> HandMark:
         if len(entry.comment) > LONGEST_COMMENT:

@@ -6,7 +6,7 @@ from typing import Any
 
 from reglab_grader.course import Course
 from reglab_grader.grading.plan import Plan, make_plan
-from reglab_grader.grading.verdict import whole
+from reglab_grader.grading.verdict import ABSENT, whole
 from reglab_grader.intake.files import read_submission
 from reglab_grader.intake.receipts import Receipt, read_receipt
 from reglab_grader.marks.gradebook import reading_gradebook
@@ -91,7 +91,10 @@ def _ledger(course: Course, session: Any, calendar: Calendar, assignment: str, s
 def cautions(assignment: str, standings: Mapping[str, Standing]) -> Iterator[str]:
     """Where marks are not simply what the tests and the markers gave, or a zero is not the student's doing."""
     found: dict[tuple[str, str], list[str]] = {}
+    absent: dict[str, list[str]] = {}
     for student, each in standings.items():
+        for note in (note for note in each.notes if note.endswith(ABSENT)):
+            absent.setdefault(note.removesuffix("."), []).append(student)
         for line in each.lines:
             later = line.answer and line.answer.later and not line.points and not line.by_hand and line.max_points
             for caution in (
@@ -99,7 +102,8 @@ def cautions(assignment: str, standings: Mapping[str, Standing]) -> Iterator[str
                 *["it was added after their copy was released, and scores 0"] * bool(later),
             ):
                 found.setdefault((line.name, caution), []).append(student)
-    return (f"{assignment}, `{name}`: {caution}, for {some(who)}." for (name, caution), who in found.items())
+    yield from (f"{assignment}: {note}, for {some(who)}." for note, who in absent.items())
+    yield from (f"{assignment}, `{name}`: {caution}, for {some(who)}." for (name, caution), who in found.items())
 
 
 def some(students: Iterable[str]) -> str:

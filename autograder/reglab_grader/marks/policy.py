@@ -11,6 +11,8 @@ from reglab_grader.course import SETTINGS, Course
 from reglab_grader.errors import UserError
 from reglab_grader.intake.receipts import read_receipt
 from reglab_grader.intake.times import TIMESTAMP, read_time, stamped
+from reglab_grader.marks.gradebook import due_dates
+from reglab_grader.nbgrader_settings import CONFIG, configured
 from reglab_grader.platforms import platform_of
 from reglab_grader.platforms._roster import Directory, Roster
 
@@ -35,10 +37,12 @@ class Calendar:
         late = _table(course.settings, "late")
         if unknown := late.keys() - {"percent_per_day", "grace_minutes", "max_percent"}:
             raise _bad(f"[late] has no setting {min(unknown)}; it takes percent_per_day, grace_minutes, max_percent")
-        self.per_day = _number(late, "percent_per_day", 0, 100)
+        self.per_day = _number(late, "percent_per_day", 0 if "late" in course.settings else _stock_rate(course), 100)
         self.most = _number(late, "max_percent", 100, 100)
         self.grace = timedelta(minutes=_number(late, "grace_minutes", 0, 100_000))
         self.due = {self._assignment(name): self._time(value) for name, value in _table(course.settings, "due").items()}
+        if course.adopted:
+            self.due = due_dates(course.root) | self.due
         self.handed_in = {key: self._time(value) for key, value in self._by_student("handed_in").items()}
         self.extensions = {key: self._extended(key[0], value) for key, value in self._by_student("extensions").items()}
 
@@ -112,6 +116,19 @@ class Calendar:
         except ValueError as error:
             raise _bad(f"{error}. Write a date as 2026-03-02 23:59:00") from None
         return value if value.tzinfo else value.replace(tzinfo=self.zone)
+
+
+def _stock_rate(course: Course) -> float:
+    """The percentage a day that an adopted course's nbgrader settings come to."""
+    if not course.adopted:
+        return 0
+    plugin = configured(course.root, "AssignLatePenalties", "plugin_class", "LateSubmissionPlugin")
+    if not str(getattr(plugin, "__name__", plugin)).endswith("LateSubmissionPlugin"):
+        raise UserError(
+            f"{CONFIG} has a late-penalty plugin, which Regression Lab does not run. Give its rule in {SETTINGS}, "
+            "under [late], as in: percent_per_day = 10"
+        )
+    return 100 if configured(course.root, "LateSubmissionPlugin", "penalty_method") == "zero" else 0
 
 
 def _zone(name: Any) -> tzinfo:

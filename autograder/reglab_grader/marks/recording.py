@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import insert, update
@@ -11,6 +12,8 @@ from reglab_grader.course import Course
 from reglab_grader.grading.plan import Plan
 from reglab_grader.grading.verdict import Verdict
 from reglab_grader.intake.files import EXCHANGE_FILES
+from reglab_grader.intake.naming import keep_prefixes
+from reglab_grader.marks.adopting import as_nbgrader_graded
 from reglab_grader.marks.gradebook.enrolment import extensions, penalties, record_times
 from reglab_grader.marks.gradebook.entries import take_in
 from reglab_grader.marks.gradebook.rubrics import rubrics_now, store_rubrics, stored_rubrics
@@ -42,26 +45,39 @@ class Recorder:
         self.course, self.gradebook, self.plan, self.calendar = course, gradebook, plan, calendar
         self.session, self.assignment = gradebook.db, plan.assignment
         self.verdicts = Verdicts(course, plan.assignment, plan.questions)
+        keep_prefixes(course, plan.assignment, {prefix: part.template for prefix, part in plan.parts.items()})
 
     def store(self, new: Verdict, old: Verdict | None) -> Verdict:
         """Put a new notebook on show. What was entered for the old one is first taken in, and taken off show."""
+        first = new.status == "graded" and not self._has_been_graded(new.student, old)
+        if first and (old := as_nbgrader_graded(self.course, self.plan, new)):
+            self.verdicts.save(old)
         if old and new.status == "grader_error":
             new = replace(new, answers=old.answers, questions=old.questions)  # the old notebook stays on show
         if old:
             with transaction(self.session):
                 if marks := take_in(self.session, self.verdicts, [new.student]):
-                    mirror(self.session, self.assignment, [new], marks, stored_rubrics(self.session, self.assignment))
+                    mirror(self.session, self.verdicts, [new], marks, stored_rubrics(self.session, self.assignment))
         folder = self.course.folder("autograded", new.student, self.assignment)
-        if new.notebook is not None:
-            write_atomically(folder / self.plan.template.filename, new.notebook)
+        if new.notebooks:
+            for name, text in new.notebooks.items():
+                write_atomically(folder / name, text)
             # nbgrader's own feedback and exchange commands look for these beside the graded notebook.
             for name in EXCHANGE_FILES:
                 if (path := self.course.folder("submitted", new.student, self.assignment) / name).is_file():
                     write_atomically(folder / name, path.read_bytes())
-        elif new.status == "unreadable":
+        elif new.status == "unreadable" and old and old.questions:
             shutil.rmtree(folder, ignore_errors=True)
         self.verdicts.save(new)
-        return replace(new, notebook=None)
+        return replace(new, notebooks={})
+
+    def _has_been_graded(self, student: str, earlier: Verdict | None) -> bool:
+        """By us. Until then, the gradebook's rows and the graded notebooks may be nbgrader's, and are left alone."""
+        return bool(earlier and earlier.questions) or student in self._once_graded
+
+    @cached_property
+    def _once_graded(self) -> set[str]:
+        return {row["student"] for row in logged(self.session, GRADINGS, self.assignment) if row["status"] == "graded"}
 
     def finish(self, verdicts: Sequence[Verdict], earlier: Mapping[str, Verdict | None]) -> dict[str, Change]:
         """Bring the gradebook into line with the verdicts. `earlier` are those that the run began with."""
@@ -81,8 +97,9 @@ class Recorder:
                 lateness = self.calendar.lateness(self.assignment, student, granted.get(student))
                 changes[student] = Change(was, standing(verdict, marks, self.plan.questions, lateness, rubrics))
                 self._follow(verdict, marks)
-            register(self.session, self.assignment, self.plan.template, self.gradebook.course_id)
-            mirror(self.session, self.assignment, verdicts, hand_marks, rubrics)
+            register(self.session, self.course, self.plan, self.gradebook.course_id)
+            ours = [v for v in verdicts if v.status == "graded" or self._has_been_graded(v.student, earlier[v.student])]
+            mirror(self.session, self.verdicts, ours, hand_marks, rubrics)
             self._log(verdicts)
         record_times(self.course, self.gradebook, self.assignment, self.calendar)
         return changes

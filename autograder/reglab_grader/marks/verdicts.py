@@ -25,8 +25,8 @@ class Verdicts:
     questions: Sequence[Question]
 
     def save(self, verdict: Verdict) -> None:
-        data = asdict(replace(verdict, notebook=None)) | {"format": FORMAT}
-        del data["notebook"]
+        data = asdict(replace(verdict, notebooks={})) | {"format": FORMAT}
+        del data["notebooks"]
         write_atomically(self._path(verdict.student), json.dumps(data))
 
     def load(self, student: str) -> Verdict | None:
@@ -51,4 +51,4 @@ class Verdicts:
         return data
 
     def _path(self, student: str) -> Path:
-        return self.course.state / "results" / self.assignment / f"{student}.json"
+        return self.course.results(self.assignment) / f"{student}.json"

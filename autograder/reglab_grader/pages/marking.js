@@ -161,7 +161,7 @@ const AT_ONCE = {
   a: () => edit(null),
   e: () => ((choosingItem = true), say("notice", "Press the key of the item to edit.")),
   h: () => ((names = !names), show()),
-  v: () => open(`${address}/notebook?student=${encodeURIComponent(view.pile.student)}`),
+  v: () => open(`${address}/notebook?${new URLSearchParams({ student: view.pile.student, question: view.question.id })}`),
   "?": () => $("help").showModal(),
   PageDown: () => $("answer").scrollBy(0, $("answer").clientHeight * 0.8),
   PageUp: () => $("answer").scrollBy(0, $("answer").clientHeight * -0.8),

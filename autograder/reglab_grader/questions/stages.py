@@ -4,17 +4,15 @@ import copy
 import logging
 import re
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from traitlets.config import Config
-from traitlets.config.loader import ConfigFileNotFound, PyFileConfigLoader
-
-from reglab_grader.cells import read_source
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
+from reglab_grader.nbgrader_settings import nbgrader_config
+from reglab_grader.questions.originals import original
 
 
 @dataclass(frozen=True)
@@ -24,21 +22,18 @@ class Stages:
     solved: Any
     master: Any
     released: Any
+    filename: str
 
 
-@cache
-def nbgrader_config(root: Path) -> Config:
-    try:
-        return PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
-    except ConfigFileNotFound:
-        return Config()
-    except Exception as error:
-        raise UserError(f"nbgrader_config.py does not load: {type(error).__name__}: {error}") from error
+def all_stages(course: Course, assignment: str) -> list[Stages]:
+    return [stages(course, assignment, path) for path in course.sources(assignment)]
 
 
-def stages(course: Course, assignment: str) -> Stages:
+def stages(course: Course, assignment: str, path: Path | None = None) -> Stages:
+    """Of the notebook at `path`, or of the assignment's only one."""
     from nbformat import ValidationError
     from nbgrader import preprocessors as p
+    from nbgrader.nbgraderformat.common import SchemaMismatchError
 
     log = logging.Logger("nbgrader", logging.CRITICAL)
 
@@ -48,19 +43,19 @@ def stages(course: Course, assignment: str) -> Stages:
             notebook, _ = step(config=nbgrader_config(course.root), log=log).preprocess(notebook, {})
         return notebook
 
-    path = course.source(assignment)
+    path = path or course.source(assignment)
     try:
-        solved = through(read_source(path), p.IncludeHeaderFooter, p.ClearOutput, p.CheckCellMetadata)
+        solved = through(original(course, path, log), p.ClearOutput, p.CheckCellMetadata)
         master = through(solved, p.LockCells, p.ClearSolutions, p.ComputeChecksums)
         # nbgrader refuses a picture in a marking guide. We leave it out, with any other that the text no longer shows.
         guides = partial(p.ClearMarkScheme, check_attachment_leakage=False)
         released = through(master, p.ClearHiddenTests, guides, p.ComputeChecksums)
-    except (RuntimeError, ValueError, ValidationError, OSError) as error:
+    except (RuntimeError, ValueError, ValidationError, SchemaMismatchError, OSError) as error:
         cause = str(error.__context__ or error).splitlines()[0]
         raise UserError(f"nbgrader cannot release source/{assignment}/{path.name}: {cause}") from error
     for cell in (*master.cells, *released.cells):
         drop_unshown_pictures(cell)
-    return Stages(solved, master, released)
+    return Stages(solved, master, released, path.name)
 
 
 def drop_unshown_pictures(cell: Any) -> None:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reglab_grader.intake.answers import is_whole
 from reglab_grader.marks.ledger import Ledger
 from reglab_grader.questions.answers import as_answer
 from reglab_grader.questions.catalogue import Catalogue
@@ -23,7 +24,7 @@ def alike(ledger: Ledger, catalogue: Catalogue) -> Iterator[Alike]:
     answers: dict[str, dict[str, str]] = {}
     for row in ledger.rows:
         for line in row.standing.lines:
-            if line.answer and line.answer.attempted and line.question.answer:
+            if line.answer and line.answer.attempted and not is_whole(line.question.answer):
                 answers.setdefault(line.question.answer, {})[row.person.id] = line.answer.text
     for slot in (slot for slot in ledger.plan.template.slots if slot.grade_id in answers):
         texts, guide = answers[slot.grade_id], ledger.guides.get(slot.grade_id)

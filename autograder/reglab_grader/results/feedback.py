@@ -51,14 +51,16 @@ def _page(course: Course, ledger: Ledger, row: Row, zone: tzinfo) -> bytes:
         # Of each guide, a student's page is given only what their notebook had.
         asked={name: (guide.title, guide.question, guide.pictures) for name, guide in ledger.guides.items()},
         code={slot.grade_id for slot in ledger.plan.template.slots if slot.is_code},
-        pictures_of=partial(pictures_of, graded_path(course, ledger.plan, row.person.id)),
+        pictures_of=lambda name, text: pictures_of(graded_path(course, ledger.plan, row.person.id, name), name, text),
     )
     return html.encode("utf-8", "replace")
 
 
 def _store(course: Course, ledger: Ledger, student: str, page: bytes) -> None:
     folder, submitted = (course.folder(stage, student, ledger.assignment) for stage in ("feedback", "submitted"))
-    write_atomically(folder / Path(ledger.plan.template.filename).with_suffix(".html"), page)
+    # nbgrader hands back a page only under the name of a notebook that the student handed in.
+    for part in ledger.plan.parts.values():
+        write_atomically(folder / Path(part.template.filename).with_suffix(".html"), page)
     # `nbgrader release_feedback` stops at a page without these two, even if the work never came through its exchange.
     for name in EXCHANGE_FILES:
         if (submitted / name).is_file():

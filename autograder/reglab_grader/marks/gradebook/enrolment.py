@@ -5,7 +5,7 @@ from datetime import UTC, timedelta
 from typing import Any
 
 from nbgrader import api, utils
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from reglab_grader.course import Course
 from reglab_grader.intake.times import TIMESTAMP
@@ -28,12 +28,12 @@ def extensions(session: Any, assignment: str) -> dict[str, timedelta]:
 
 def penalties(session: Any, assignment: str) -> dict[str, float]:
     """Those of the last grading, by student."""
-    return _by_student(session, assignment, api.SubmittedNotebook.late_submission_penalty)
+    return _by_student(session, assignment, func.sum(api.SubmittedNotebook.late_submission_penalty))
 
 
 def _by_student(session: Any, assignment: str, column: Any) -> dict[str, Any]:
     handed = api.SubmittedAssignment
-    query = select(handed.student_id, column).select_from(handed).outerjoin(api.SubmittedNotebook)
+    query = select(handed.student_id, column).select_from(handed).outerjoin(api.SubmittedNotebook).group_by(handed.id)
     query = query.join(api.Assignment, api.Assignment.id == handed.assignment_id)
     return {
         student: value for student, value in session.execute(query.where(api.Assignment.name == assignment)) if value
@@ -60,21 +60,24 @@ def record_times(course: Course, gradebook: Any, assignment: str, calendar: Cale
     if due := calendar.due.get(assignment):
         owner.duedate = due.astimezone(UTC).replace(tzinfo=None)
     columns = (handed.student_id, handed.id, handed.extension, handed.timestamp, graded.late_submission_penalty)
-    query = select(*columns, graded.id.label("notebook")).join(graded).where(handed.assignment_id == owner.id)
-    rows = {row.student_id: row for row in session.execute(query)}
-    times, charges, points = [], [], owner.max_score
-    for student in course.submitters(assignment):
-        if (row := rows.get(student)) is None:
-            continue
+    query = select(*columns, graded.id.label("notebook"), graded.notebook_id).join(graded)
+    rows: dict[str, list[Any]] = {}
+    for row in session.execute(query.where(handed.assignment_id == owner.id)):
+        rows.setdefault(row.student_id, []).append(row)
+    # nbgrader adds up the notebooks' penalties, so each bears the share of its own points.
+    points = {n.id: sum(cell.max_score for cell in (*n.grade_cells, *n.task_cells)) for n in owner.notebooks}
+    times, charges = [], []
+    for student in filter(rows.__contains__, course.submitters(assignment)):
+        first = rows[student][0]
         # Formgrader shows a submission as graded only if this equals its own reading of the file.
         with contextlib.suppress(OSError, ValueError, OverflowError):
             text = (course.folder("autograded", student, assignment) / TIMESTAMP).read_text(encoding="utf-8")
-            if (time := utils.parse_utc(text.strip())) != row.timestamp:
-                times.append({"id": row.id, "timestamp": time})
-        if (penalty := calendar.lateness(assignment, student, row.extension).share * points) != (
-            row.late_submission_penalty or 0
-        ):
-            charges.append({"id": row.notebook, "late_submission_penalty": penalty})
+            if (time := utils.parse_utc(text.strip())) != first.timestamp:
+                times.append({"id": first.id, "timestamp": time})
+        share = calendar.lateness(assignment, student, first.extension).share
+        for row in rows[student]:
+            if (penalty := share * points[row.notebook_id]) != (row.late_submission_penalty or 0):
+                charges.append({"id": row.notebook, "late_submission_penalty": penalty})
     for table, changes in ((handed, times), (graded, charges)):
         if changes:
             session.execute(update(table), changes)

@@ -9,6 +9,7 @@ from sqlalchemy import insert, null, or_, select
 
 from reglab_grader.grading.verdict import Question, Verdict
 from reglab_grader.marks import format_1
+from reglab_grader.marks.gradebook.structure import notebook_rows
 from reglab_grader.marks.gradebook.tables import HAND_MARKS, MIRRORED, has_our_tables, logged, now, write
 from reglab_grader.marks.hand_marks import HandMark, counterpart
 from reglab_grader.marks.verdicts import Verdicts
@@ -60,9 +61,9 @@ def _gathered(
         files = (verdicts.stored(mark.student) or {}).get("digest", "")
         marks.setdefault(mark.student, []).append(replace(mark, submission=files))
     seen: dict[str, dict[str, Any]] = {}
-    for who, cells in _cells(session, verdicts.assignment, students).items():
-        # Entries on work that only stock nbgrader has graded wait for our first verdict.
-        if any(cell.changed for cell in cells.values()) and (verdict := verdicts.load(who)):
+    for who, cells in _cells(session, verdicts, students).items():
+        # Entries on work that only stock nbgrader has graded wait until we have graded it.
+        if any(cell.changed for cell in cells.values()) and (verdict := verdicts.load(who)) and verdict.questions:
             for name, cell in cells.items():
                 seen |= cell.changed
                 own = marks.setdefault(who, [])
@@ -99,15 +100,18 @@ def _as_marks(
     yield from format_1.adopted(mark, question, cell.flagged, old) if old and old["format"] == 1 else [mark]
 
 
-def _cells(session: Any, assignment: str, students: Students) -> dict[str, dict[str, _Cell]]:
+def _cells(session: Any, verdicts: Verdicts, students: Students) -> dict[str, dict[str, _Cell]]:
     """By student, then by grade id, where anything is or was entered."""
     handed, graded, mirrored = api.SubmittedAssignment, api.SubmittedNotebook, has_our_tables(session)
-    notebooks = select(api.Notebook.id).join(api.Assignment).where(api.Assignment.name == assignment)
-    cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook_id.in_(notebooks))
+    assignment = verdicts.assignment
+    notebooks = {row.id: prefix for row, prefix in notebook_rows(session, verdicts.course, assignment).items()}
+    cells = select(api.BaseCell.id, api.BaseCell.notebook_id, api.BaseCell.name)
+    cells = cells.where(api.BaseCell.notebook_id.in_(notebooks))
     theirs = select(graded.id, handed.student_id).join(handed, handed.id == graded.assignment_id)
     theirs = theirs.join(api.Assignment).where(api.Assignment.name == assignment, graded.notebook_id.in_(notebooks))
     theirs = theirs if students is None else theirs.where(handed.student_id.in_(students))
-    name_of, student_of = dict(session.execute(cells).all()), dict(session.execute(theirs).all())
+    name_of = {id: notebooks[notebook] + name for id, notebook, name in session.execute(cells)}
+    student_of = dict(session.execute(theirs).all())
     found: dict[str, dict[str, _Cell]] = {}
     for table, names in ENTERED.items():
         columns = [getattr(table, name) for name in names]

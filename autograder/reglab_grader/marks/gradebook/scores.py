@@ -8,28 +8,33 @@ from sqlalchemy import insert, select, update
 
 from reglab_grader.grading.verdict import Verdict
 from reglab_grader.marks.gradebook.entries import ENTERED, remember
+from reglab_grader.marks.gradebook.structure import notebook_rows
 from reglab_grader.marks.gradebook.tables import write
 from reglab_grader.marks.hand_marks import HandMark
 from reglab_grader.marks.rubric import Rubric
 from reglab_grader.marks.standing import Line, lines_of
+from reglab_grader.marks.verdicts import Verdicts
 
 _CHUNK = 200
 
 
 def mirror(
     session: Any,
-    assignment: str,
+    stored: Verdicts,
     verdicts: Sequence[Verdict],
     marks: Mapping[str, Sequence[HandMark]],
     rubrics: Sequence[Rubric],
 ) -> None:
     """Entries must have been taken in. nbgrader's methods commit row by row, which is slow; this works in bulk."""
-    notebook = session.scalar(select(api.Notebook).join(api.Assignment).where(api.Assignment.name == assignment))
-    for start in range(0, len(verdicts) if notebook else 0, _CHUNK):
-        rows = _submissions(session, notebook, {v.student: v for v in verdicts[start : start + _CHUNK]})
-        lines = {row: lines_of(v, marks.get(v.student, []), v.questions, rubrics) for row, v in rows.items()}
-        _fill(session, api.Grade, [*notebook.grade_cells, *notebook.task_cells], lines, _grade)
-        _fill(session, api.Comment, [*notebook.solution_cells, *notebook.task_cells], lines, _comment)
+    notebooks = notebook_rows(session, stored.course, stored.assignment)
+    for start in range(0, len(verdicts) if notebooks else 0, _CHUNK):
+        chunk = {verdict.student: verdict for verdict in verdicts[start : start + _CHUNK]}
+        found = {s: lines_of(v, marks.get(s, []), v.questions, rubrics) for s, v in chunk.items()}
+        for notebook, prefix in notebooks.items():
+            lines = {row: found[v.student] for row, v in _submissions(session, notebook, chunk).items()}
+            graded, commented = ([*c, *notebook.task_cells] for c in (notebook.grade_cells, notebook.solution_cells))
+            _fill(session, api.Grade, {cell.id: prefix + cell.name for cell in graded}, lines, _grade)
+            _fill(session, api.Comment, {cell.id: prefix + cell.name for cell in commented}, lines, _comment)
 
 
 def _grade(line: Line | None) -> dict[str, Any]:
@@ -47,11 +52,10 @@ def _comment(line: Line | None) -> dict[str, Any]:
 def _fill(
     session: Any,
     table: Any,
-    cells: list[Any],
+    names: dict[str, str],
     lines: dict[str, dict[str, Line]],
     values_of: Callable[..., dict[str, Any]],
 ) -> None:
-    names = {cell.id: cell.name for cell in cells}
     query = select(table.id, table.cell_id, table.notebook_id, *(getattr(table, name) for name in values_of(None)))
     found = session.execute(query.where(table.cell_id.in_(names), table.notebook_id.in_(lines))).mappings()
     stored = {(row["cell_id"], row["notebook_id"]): dict(row) for row in found}
