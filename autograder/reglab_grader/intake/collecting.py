@@ -48,7 +48,8 @@ def collect(course: Course, collection: Collection, download: Download, roster: 
     take_all |= not any(person.listed for person in roster.people.values())
     done = Collected(unmatched=dict(download.skipped))
     claims: dict[str, list[Attempt]] = {}
-    for attempt in download.attempts:
+    # Those who have come before go first, so that a newcomer with a like name cannot take their place.
+    for attempt in sorted(download.attempts, key=lambda attempt: directory.by_arrival(attempt.user) is None):
         person = platform.owner(attempt, directory)
         if person and take_all and any(other.user != attempt.user for other in claims.get(person.id, [])):
             person = person if person.listed else None
@@ -57,6 +58,7 @@ def collect(course: Course, collection: Collection, download: Download, roster: 
             first, _, last = attempt.name.rpartition(" ") if " " in attempt.name else ("", "", "")
             keys = list(filter(None, [platform.key_of(attempt)]))
             person = Person(unused_id(wanted or attempt.label, directory), first, last, "", keys, False)
+            person.came_as = attempt.user if platform.lasting_keys else ""
             roster.people[person.id] = person
             directory.add(person)
         if person:

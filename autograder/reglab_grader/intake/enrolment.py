@@ -70,7 +70,8 @@ def _distinct(name: str, sheet: Sheet, platform: Platform) -> Iterator[Person]:
 
 def _match(person: Person, directory: Directory) -> Person | None:
     """Who this row is, if anyone. Whoever has another email, platform id or student number is someone else."""
-    found = [directory.by_email(person.email), *map(directory.by_key, person.keys), directory.by_id(person.id)]
+    found = [directory.by_email(person.email), *map(directory.by_key, person.keys)]
+    found += [directory.by_arrival(person.id), directory.by_id(person.id)]
     if (namesake := directory.by_name(person.name)) and not namesake.listed:
         found.append(namesake)
     for old in filter(None, found):

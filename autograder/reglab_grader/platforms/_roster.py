@@ -24,6 +24,7 @@ class Person:
     email: str = ""
     keys: list[str] = field(default_factory=list)
     listed: bool = True  # false for someone known only from a submission
+    came_as: str = ""  # exactly what that submission called them, which their id may not be
 
     @property
     def name(self) -> str:
@@ -72,6 +73,7 @@ class Directory:
         entries += [("key", key) for key in person.keys] + [("handle", handle) for handle in person.handles]
         entries += [("mailbox", person.email.partition("@")[0].casefold())]
         entries += [("run-on", fold(text)) for text in (person.last + person.first, person.first + person.last)]
+        entries += [("came as", person.came_as), ("came like", _on_disk(person.came_as))]
         for entry in entries:
             if entry[1]:
                 self._found.setdefault(entry, {})[person.id] = person
@@ -90,7 +92,24 @@ class Directory:
 
     def by_user(self, text: str) -> Person | None:
         """By what a download calls them, which may have become their id in the form of a folder's name."""
-        return self.by_handle(text) or self.by_id(folder_name(text))
+        if known := self.by_arrival(text):
+            return known
+        found = self.by_handle(text) or self.by_id(folder_name(text))
+        if found is None or found.listed:
+            return found
+        if found.came_as:
+            # Another case will do, if it fits nobody else. An id that we made up is not what anyone is called.
+            return self._only("came like", _on_disk(text))
+        # In a roster with no `came_as`, the id alone shows who was second to a name.
+        second = self.by_id(id := f"{folder_name(text)}-2")
+        is_second = second and second.id == id and not (second.listed or second.came_as)
+        return second if is_second and found.id != folder_name(text) else found
+
+    def by_arrival(self, text: str) -> Person | None:
+        """Whoever joined the roster by handing in under exactly this name."""
+        named = self.by_id(text)
+        as_is = named if named and named.id == text and not (named.listed or named.came_as) else None
+        return self._only("came as", text) or as_is
 
     def by_name(self, name: str) -> Person | None:
         return self._only("name", name_key(name)) if name_key(name) else None
