@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from reglab_grader.grading.in_kernel import grade
     from reglab_grader.questions.exercise import Case, Exercise
+    from reglab_grader.questions.stated import Choice, Value
 
-__all__ = ["Case", "Exercise", "grade"]
+__all__ = ["Case", "Choice", "Exercise", "Value", "grade"]
 
 _HOMES = {"Case": "questions.exercise", "Exercise": "questions.exercise", "grade": "grading.in_kernel"}
+_HOMES |= {"Choice": "questions.stated", "Value": "questions.stated"}
 
 
 def __getattr__(name: str) -> Any:

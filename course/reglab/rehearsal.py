@@ -14,6 +14,7 @@ from typing import Any
 
 from reglab.checking.assess import Finding
 from reglab.checking.timing import TOO_SLOW, time_limit
+from reglab.counting.own_cell import around
 from reglab.counting.rule import Rule
 from reglab.counting.versions import Asked, Cell, Version
 
@@ -34,11 +35,17 @@ class Rehearsal:
         self.troubles: list[str] = []
         self._process: subprocess.Popen[bytes] | None = None
         self._stopped: dict[str, str] = {}  # by source, so that nothing is waited for twice
+        self._own_troubles: dict[str, list[str]] = {}  # of the cell of each value or choice
         try:
             for asked in tests:
                 self._met: list[str] = []
                 in_order, alone = partial(self._in_order, asked), partial(self._alone, asked)
-                finding = self.findings[asked.name] = self.rule.settle(asked, in_order, alone, ran=False)
+                if asked.stated:
+                    # The kit has no right answer to lend.
+                    finding = self.rule.settle_stated(asked, in_order(), lambda _: Finding("undecided"))
+                else:
+                    finding = self.rule.settle(asked, in_order, alone, ran=False)
+                self.findings[asked.name] = finding
                 self.troubles += [] if finding.passed else self._met
                 if finding.outcome == "not_attempted" and self._met:
                     self.findings[asked.name] = Finding("error")
@@ -53,7 +60,9 @@ class Rehearsal:
         return self._check(asked)
 
     def _in_order(self, asked: Asked) -> Finding:
-        return self._whole_notebook[asked.name]
+        finding = self._whole_notebook[asked.name]
+        self._met += self._own_troubles.get(asked.name, []) if asked.stated else []
+        return finding
 
     @cached_property
     def _whole_notebook(self) -> dict[str, Finding]:
@@ -66,8 +75,10 @@ class Rehearsal:
                 self._run(done, after=len(done))
                 findings[asked.name] = self._check(asked)
             if cell.role != "test" and self.rule.runs(index, (time.monotonic() - start) / self.limit):
-                done.append((index, cell.source))
-                self._run(done, after=len(done) - 1)
+                sources = around(cell.source, self.rule.states.get(index, ()))
+                done += [(index, source) for source in sources]
+                troubles = self._run(done, after=len(done) - len(sources))
+                self._own_troubles |= dict.fromkeys(self.rule.states.get(index, ()), troubles)
         self._end()
         return findings
 

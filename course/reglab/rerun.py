@@ -7,7 +7,7 @@ import os
 import pkgutil
 import random
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from reglab.checking.callees import with_usual_forms
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import load_check
 from reglab.checking.trial import failure, run_trial
+from reglab.counting.own_cell import KEPT, only_own_cell
 from reglab.counting.rule import keywords, taking
 from reglab.counting.shell import Unattended
 
@@ -60,13 +61,14 @@ class _Server:
 
     def check(self, name: str) -> dict[str, Any]:
         check, self.unknown = load_check(name), False
-        if check.target not in self.shell.user_ns:
-            return asdict(NOT_ATTEMPTED)
+        answers = self.shell.user_ns.get(KEPT, {}) if check.form else self.shell.user_ns
+        if check.target not in answers:
+            return asdict(replace(NOT_ATTEMPTED, happened=only_own_cell(name)) if check.form else NOT_ATTEMPTED)
 
         def attempt() -> Finding:
-            return assess(check, run_trial(self.shell.user_ns[check.target], check.request()))
+            return assess(check, run_trial(answers[check.target], check.request()))
 
-        if not (finding := attempt()).passed:
+        if not (finding := attempt()).passed and not check.form:
             finding = with_usual_forms(check, self.shell.user_ns, attempt) or finding
         return asdict(Finding("undecided") if self.unknown else finding)
 

@@ -39,7 +39,7 @@ def check_saved(notebook: str) -> None:
     try:
         saved = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
         cells = [_cell(cell) for cell in saved if cell["cell_type"] == "code"]
-        rehearsal = Rehearsal([*cells, Cell("", "test")], _tests(cells))
+        rehearsal = Rehearsal([*cells, Cell("", "test")], _tests(cells, _answers(saved)))
     except (ValueError, LookupError) as error:
         display(Card("bad", f"`{path.name}` could not be checked: {error}"))
         return
@@ -86,7 +86,22 @@ def _cell(cell: dict[str, Any]) -> Cell:
     return Cell(source, "setup" if first else "own")
 
 
-def _tests(cells: list[Cell]) -> list[Asked]:
+def _answers(saved: list[dict[str, Any]]) -> list[str]:
+    """The grade id of each code cell that is an answer's."""
+    markings = (cell["metadata"].get("nbgrader", {}) for cell in saved if cell["cell_type"] == "code")
+    return [marking.get("grade_id", "") if marking.get("solution") else "" for marking in markings]
+
+
+def _stated(name: str, test: int, cells: list[Cell], answers: list[str]) -> tuple[tuple[str, int], ...]:
+    """The cells of a value or a choice. Where the marked one is gone, it is the last above the check to set it."""
+    if not load_check(name).form:
+        return ()
+    setting = [n for n, cell in enumerate(cells[:test]) if cell.role == "own" and name in analyse(cell.source).binds]
+    own = [n for n, answer in enumerate(answers[:test]) if answer == name] or setting[-1:] or [len(cells)]
+    return tuple((name, index) for index in own)
+
+
+def _tests(cells: list[Cell], answers: list[str]) -> list[Asked]:
     """Each check, where the grader runs it. One that the student added counts only if the course's own is gone."""
     calls = [(index, kind, names) for index, cell in enumerate(cells) for kind, names in _CHECKS.findall(cell.source)]
     places: dict[str, int] = {}
@@ -95,7 +110,10 @@ def _tests(cells: list[Cell]) -> list[Asked]:
             if cells[index].role != "own" or check_on(name):
                 places.setdefault(name, index + (cells[index].role == "own") if kind == "check" else len(cells))
     targets = {name: frozenset([load_check(name).target]) for name in places}
-    return [Asked(name, places[name], targets[name], targets[name]) for name in sorted(places, key=places.__getitem__)]
+    return [
+        Asked(name, places[name], targets[name], targets[name], _stated(name, places[name], cells, answers))
+        for name in sorted(places, key=places.__getitem__)
+    ]
 
 
 def _stale(rehearsal: Rehearsal, namespace: dict[str, Any]) -> Iterator[str]:

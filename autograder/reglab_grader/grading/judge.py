@@ -2,22 +2,24 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
 from reglab.cell_code import analyse
-from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess
+from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess, credited
 from reglab.checking.callees import usual_form
 from reglab.checking.timing import TOO_SLOW
 from reglab.checking.trial import LEFT_IN
+from reglab.counting.own_cell import around, only_own_cell
 from reglab.counting.rule import Rule, keywords
 from reglab.counting.versions import Asked, Cell, Notebook, Version
 from reglab_grader.grading.plan import Demand, Plan, Test
 from reglab_grader.grading.sandbox.launcher import Launcher
 from reglab_grader.grading.sandbox.session import Ran, error_output
 from reglab_grader.grading.sandbox.watchdog import StoppedError
-from reglab_grader.grading.verdict import AutoMark, digest_of_results
+from reglab_grader.grading.verdict import AutoMark, digest_of_results, whole
 from reglab_grader.grading.workspace import Loan, Workspace
 from reglab_grader.intake.rebuild import CAME_LATER, Rebuilt, Step
 from reglab_grader.questions.small_cases import a_failing_case
@@ -37,8 +39,9 @@ class Judge:
         self.limits = replace(launcher.sandbox.limits, timeout=timeout)
         self.steps = [step for step in rebuilt.steps if step.is_code and not step.parked]
         self.tests = {i: plan.tests[s.slot.grade_id] for i, s in enumerate(self.steps) if s.slot and s.role == "test"}
-        self.asked = {index: _asked(index, test) for index, test in self.tests.items()}
+        self.asked = {index: _asked(index, test, self.steps) for index, test in self.tests.items()}
         self.rule = Rule([_as_cell(step) for step in self.steps], list(self.asked.values()))
+        self.values = {d.own_cell: d.loan for test in self.tests.values() for d in test.demands if d.loan}
         self.workspace = Workspace(launcher, files, timeout)
         self.marks: dict[str, AutoMark] = {}
         self.outputs: dict[Step, list[dict]] = {}
@@ -48,6 +51,7 @@ class Judge:
         self.limit_hit = False
         self._history: History = {}
         self._stopped: History = {}
+        self._ran: list[int] = []
         self._retried_seconds = 0.0
 
     def run(self) -> None:
@@ -55,7 +59,7 @@ class Judge:
             if index in self.tests:
                 self._mark(step, self.tests[index], self.asked[index])
             elif step.answer or self.rule.runs(index, self.workspace.spent / self.limits.timeout):
-                self._cell(step)
+                self._cell(index, step)
             elif step.students:
                 self._note("Some added cells were not run, because earlier cells had used up the time for them.")
 
@@ -69,8 +73,14 @@ class Judge:
         cause = f"was not reached within the limit of {self.limits.submission_seconds:g} seconds a submission"
         return StoppedError(cause, "timeout")
 
-    def _cell(self, step: Step) -> None:
-        ran = self._history[step.source] = self._overtime() or self._attempt(self.workspace, step.source)
+    def _run(self, index: int, workspace: Workspace) -> Ran | StoppedError:
+        sources = around(self.steps[index].source, self.rule.states.get(index, ()))
+        ran = [self._attempt(workspace, source) for source in sources]
+        return ran[len(ran) // 2]
+
+    def _cell(self, index: int, step: Step) -> None:
+        ran = self._history[step.source] = self._overtime() or self._run(index, self.workspace)
+        self._ran.append(index)
         if isinstance(ran, Ran):
             self.outputs[step] = ran.outputs
             for package in ran.lacking:
@@ -100,7 +110,10 @@ class Judge:
 
     def _mark(self, step: Step, test: Test, asked: Asked) -> None:
         in_order, alone, noted = self._in_order(test), partial(self._alone, test, asked), len(self.notes)
-        mark = self.rule.settle(asked, lambda: in_order, alone, ran=True)
+        if asked.stated:
+            mark = self.rule.settle_stated(asked, in_order, partial(self._again, test))
+        else:
+            mark = self.rule.settle(asked, lambda: in_order, alone, ran=True)
         # Other tries may only mend an instructor's own test, and not by leaving out the very code that it objects to.
         if not test.demands and mark is not in_order:
             gained = mark.points - in_order.points
@@ -112,6 +125,9 @@ class Judge:
             mark = replace(mark, **vars(NOT_ATTEMPTED), results="")
         if mark.outcome == "not_attempted" and answer and answer.later:
             mark = replace(mark, happened=CAME_LATER)
+        if mark.credit:
+            share = f"That earns {whole(mark.points):g} of the {mark.max_points:g} point{'s' * (mark.max_points != 1)}."
+            mark = replace(mark, advice=f"{mark.advice} {share}".strip())
         self.marks[test.name] = mark
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
         self.outputs[step] = [passed if mark.passed else error_output("AssertionError", mark.hint)]
@@ -121,6 +137,7 @@ class Judge:
         mark = self._examine(test, self.workspace, self._history)
         answer = self.rebuilt.answers.get(test.answer or "")
         called = analyse(answer.text).reads if answer and mark.outcome in ("wrong", "error") else set()
+        called = set() if any(demand.own_cell for demand in test.demands) else called  # its cell has already run
         checks = (d.visible for other in self.tests.values() for d in other.demands if other.answer != test.answer)
         forms = {c.target: usual_form(c) for c in checks if c.target in self.rule.odd & called and not c.rule}
         if not forms:
@@ -131,15 +148,37 @@ class Judge:
             self.rule.note_form(test.name, forms)
         return again if again.passed else mark
 
-    def _alone(self, test: Test, asked: Asked, version: Version) -> AutoMark:
-        """Try a version in a new process, where nothing else in the notebook can be what breaks it."""
+    def _loan(self, wanted: Iterable[str]) -> Loan:
+        """The functions among these answers. A value is lent by setting it."""
         template, notebook = self.plan.template, self.rule.notebook
         solved = Notebook([Cell(template.slots[place].solved, "own") for place in template.answers.values()])
-        names = [name for name in version.lent if name in template.answers]
+        names = [name for name in wanted if name in template.answers and name not in self.values]
         lent = {name: keywords(notebook.parameters(name), solved.parameters(name)) for name in names}
         last = max((template.answers[name] for name in lent), default=-1)
-        loan = Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
+        return Loan(lent, [slot.solved for slot in template.slots[: last + 1] if slot.role in ("setup", "answer")])
+
+    def _again(self, test: Test, lent: list[str]) -> AutoMark:
+        """Run the notebook so far in a new process, with these earlier answers right."""
+        history: History = {}
+        with contextlib.closing(Workspace(self.launcher, self.files, self.limits.timeout, self._loan(lent))) as space:
+            for index in self._ran:
+                source = self.steps[index].source
+                known = self._overtime(space.spent) or self._stopped.get(source)
+                ran = history[source] = known or self._run(index, space)
+                if isinstance(ran, StoppedError):
+                    self._stopped[source] = ran
+                for name in self.rule.states.get(index, set()) & self.values.keys() & set(lent):
+                    self._attempt(space, self.values[name])
+            mark = self._examine(test, space, history)
+            self._retried_seconds += space.spent
+        return mark
+
+    def _alone(self, test: Test, asked: Asked, version: Version) -> AutoMark:
+        """Try a version in a new process, where nothing else in the notebook can be what breaks it."""
+        notebook, loan = self.rule.notebook, self._loan(version.lent)
+        lent = loan.names
         sources = [self.steps[index].source for index in notebook.setup(asked)]
+        sources += [self.values[name] for name in version.lent if name in self.values]
         sources += [notebook[place].source for place in version.places]
         history: History = {}
         with contextlib.closing(Workspace(self.launcher, self.files, self.limits.timeout, loan)) as workspace:
@@ -161,7 +200,7 @@ class Judge:
         return mark
 
     def _examine(self, test: Test, workspace: Workspace, history: History) -> AutoMark:
-        finding, points, results = PASSED, test.points, ""
+        finding, points, results, share = PASSED, test.points, "", 1.0
         try:
             if overtime := self._overtime():
                 raise overtime
@@ -169,8 +208,10 @@ class Judge:
                 finding, points = self._plain(test, workspace.run(test.plain))
             for demand in test.demands:
                 found, gave = self._demand(demand, workspace, history, test)
-                if not found.passed:
-                    finding, points, results = found, 0, gave
+                if not found.passed and found.credit < share:
+                    finding, results, share = found, gave, found.credit
+                    points = min(points, round(share * test.points, 6))
+                if not share:
                     break
                 finding = replace(finding, odd_form=finding.odd_form or found.odd_form)
         except StoppedError as error:
@@ -199,11 +240,14 @@ class Judge:
     def _demand(self, demand: Demand, workspace: Workspace, history: History, test: Test) -> tuple[Finding, str]:
         """The finding, and if it is a failure, a digest of the results."""
         odd_form = False
-        for check in (demand.visible, demand.hidden):
+        for check in (demand.visible, demand.hidden)[bool(demand.own_cell) :]:
             trial = workspace.session.trial(demand.candidate, check, workspace.timeout)
             if trial is None:
-                return self._undefined(check.target, history, test), ""
+                return self._undefined(check.target, history, demand.own_cell or test.answer, bool(check.form)), ""
             if not (finding := assess(check, trial, hidden=check is demand.hidden)).passed:
+                if finding.credit and check is demand.visible:
+                    further = workspace.session.trial(demand.candidate, demand.hidden, workspace.timeout)
+                    finding = credited(finding, [assess(demand.hidden, further) if further else NOT_ATTEMPTED])
                 example = self._example(demand, workspace) if check is demand.hidden else ""
                 return replace(finding, happened=finding.happened + example), digest_of_results(trial)
             odd_form |= finding.odd_form
@@ -218,10 +262,10 @@ class Judge:
             return ""
         return a_failing_case(demand.small, trial) if demand.small and trial else ""
 
-    def _undefined(self, name: str, history: History, test: Test) -> Finding:
-        """Why the code that should have defined `name` did not."""
-        answer = self.rebuilt.answers.get(test.answer or "")
-        own = {step.source for step in self.steps if step.students and step.answer and step.answer == test.answer}
+    def _undefined(self, name: str, history: History, cell: str | None, stated: bool) -> Finding:
+        """Why the code that should have defined `name` did not. `cell` is the grade id of its answer."""
+        answer = self.rebuilt.answers.get(cell or "")
+        own = {step.source for step in self.steps if step.students and step.answer and step.answer == cell}
         for source, ran in reversed(history.items()):
             if source in own or name in analyse(source).defines:
                 if isinstance(ran, StoppedError):
@@ -230,7 +274,12 @@ class Judge:
                     where = f" at line {failure.line}" if failure.line else ""
                     happened = f"The answer's cell raised {failure.error}{where}: {failure.message.rstrip('.')}."
                     return Finding("error", happened, f"So `{name}` was never defined.")
-        if answer and answer.attempted and not analyse(answer.text).empty:
+        attempted = answer and answer.attempted and not analyse(answer.text).empty
+        if stated and (attempted or any(map(self.rule.notebook.is_own, self.rule.notebook.binders.get(name, [])))):
+            left_in = answer and "NotImplementedError" in answer.text and name in analyse(answer.text).binds
+            advice = "A `raise NotImplementedError()` line is still in the way. Delete it." if left_in else ""
+            return Finding("error", only_own_cell(name), advice or f"Write `{name} = …` there.", named=True)
+        if attempted:
             return Finding("error", f"Nothing called `{name}` is defined.", "Keep the name that was given.")
         return NOT_ATTEMPTED
 
@@ -270,6 +319,11 @@ def _as_cell(step: Step) -> Cell:
     return Cell(step.source, "own")
 
 
-def _asked(cell: int, test: Test) -> Asked:
+def _asked(cell: int, test: Test, steps: list[Step]) -> Asked:
+    if names := frozenset(demand.own_cell for demand in test.demands if demand.own_cell):
+        own = tuple((step.answer, index) for index, step in enumerate(steps) if step.answer and step.answer in names)
+        # A choice is never lent: `second = first` would otherwise earn what was not known.
+        lendable = frozenset(demand.own_cell for demand in test.demands if demand.loan)
+        return Asked(test.name, cell, lendable, names.union(analyse(test.plain).reads), own)
     reads = {name for code in (test.plain, *(d.candidate for d in test.demands)) for name in analyse(code).reads}
     return Asked(test.name, cell, frozenset(demand.visible.target for demand in test.demands), frozenset(reads))

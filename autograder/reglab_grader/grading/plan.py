@@ -3,9 +3,10 @@
 import ast
 import contextlib
 import hashlib
+import itertools
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,20 +14,24 @@ from typing import Any
 import nbformat
 
 from reglab import __version__
-from reglab.checking.spec import HINTS_ONLY, Check
+from reglab.checking.spec import HINTS_ONLY, Check, check_data
+from reglab.counting.own_cell import kept
 from reglab.files import CHECKS, FOLDER, PICTURES
 from reglab_grader.cells import exercise_name, exercises_named, marking, named_call
 from reglab_grader.course import Course
+from reglab_grader.errors import UserError
 from reglab_grader.grading.joining import prefixed_question, prefixed_slot
 from reglab_grader.grading.verdict import Question, questions_in
 from reglab_grader.intake.editions import to_hand_in, with_editions
 from reglab_grader.intake.naming import prefixes
 from reglab_grader.intake.template import Slot, Template
+from reglab_grader.questions.answers import as_answer
 from reglab_grader.questions.catalogue import Catalogue
-from reglab_grader.questions.exercise import blamed_on
+from reglab_grader.questions.exercise import Misconception, blamed_on
 from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, all_stages
+from reglab_grader.questions.stated import Stated, Value
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Demand:
     hidden: Check
     mistakes: list[tuple[str, str, str]]  # each one's name, hint and code
     small: Check | None = None  # cases that may be quoted
+    own_cell: str = ""  # for a value or a choice, the grade id of its answer
+    loan: str = ""  # for a value, code that sets the right one
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,7 @@ class Plan:
 
 
 def _what_marks(check: Check) -> dict[str, Any]:
-    data = asdict(replace(check, mistakes=[]))
+    data = check_data(replace(check, mistakes=[]))
     return data | {"examples": [{k: v for k, v in e.items() if k not in HINTS_ONLY} for e in data["examples"]]}
 
 
@@ -151,6 +158,7 @@ def _tests(course: Course, assignment: str, template: Template, hints: bool) -> 
                 test = _test(slot, answer, catalogue, course.secret, course.checks(assignment) if hints else None)
                 if test.demands and (place := template.answers.get(test.demands[0].visible.target)) is not None:
                     test = replace(test, answer=template.slots[place].grade_id)
+                _check_own_cells(test, template)
                 taken = any(other.name == test.name for other in tests.values())
                 tests[slot.grade_id] = replace(test, name=slot.grade_id) if taken else test
     return tests
@@ -185,7 +193,10 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
             exercise = catalogue[exercise_name(call)]
             candidate = ast.unparse(call.args[1]) if call.args[1:] else exercise.target
             with blamed_on(exercise):
-                mistakes = [(m.name, m.hint, source_of(m.variant)) for m in exercise.misconceptions]
+                if isinstance(exercise, Stated):
+                    demands.append(_stated(exercise))
+                    continue
+                mistakes = [_listed(m, source_of(m.variant)) for m in exercise.misconceptions]
                 checks = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
                 checks = exercise.routed(checks[0], synced) if synced else checks[0], checks[1]
                 small = small_check(exercise, checks[1]) if hints else None
@@ -198,6 +209,26 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
         return Test(slot.grade_id, points, [], plain, answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)
+
+
+def _listed(mistake: Misconception, code: str) -> tuple[str, str, str]:
+    return mistake.name, mistake.hint, code + f"\n# credit: {mistake.credit}" * bool(mistake.credit)
+
+
+def _stated(question: Stated) -> Demand:
+    name = question.name
+    mistakes = [_listed(mistake, as_answer(mistake.variant, name)) for mistake in question.misconceptions]
+    loan = as_answer(question.reference, name) if isinstance(question, Value) else ""
+    return Demand(kept(name), question.visible_check(), question.hidden_check(), mistakes, own_cell=name, loan=loan)
+
+
+def _check_own_cells(test: Test, template: Template) -> None:
+    for name in (demand.own_cell for demand in test.demands if demand.own_cell):
+        above = itertools.takewhile(lambda slot: slot.grade_id != test.cell, template.slots)
+        if not any(slot.role == "answer" and slot.grade_id == name for slot in above):
+            raise UserError(f"`{name}` needs an Autograded answer cell with the id `{name}`, above its test.")
+        if not all(demand.own_cell for demand in test.demands):
+            raise UserError(f"The test cell `{test.cell}` marks both `{name}` and a function. Give each its own.")
 
 
 def _imports_grader(statement: ast.stmt) -> bool:

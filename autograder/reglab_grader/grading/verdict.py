@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import pandas as pd
+
 from reglab.checking.assess import Finding
 from reglab.checking.compare import numbers
 from reglab.checking.trial import Trial
@@ -54,6 +56,10 @@ class AutoMark(Finding):
         return self.misconception or self.results
 
     @property
+    def in_words(self) -> str:
+        return "partly right" if self.outcome == "wrong" and self.points else self.outcome.replace("_", " ")
+
+    @property
     def share(self) -> float:
         return self.points / self.max_points if self.max_points else float(self.passed)
 
@@ -65,6 +71,8 @@ def digest_of_results(trial: Trial) -> str:
 
 
 def _rounded(value: Any) -> Any:
+    if isinstance(value, pd.Series | pd.DataFrame):
+        return [list(labels[:_COMPARED]) for labels in value.axes if labels.dtype.kind not in "iu"], _rounded(value.values)
     if (array := numbers(value)) is not None:
         return array.shape, [f"{round(number, 10) + 0.0:.6g}" for number in array.ravel()[:_COMPARED].tolist()]
     if isinstance(value, dict):

@@ -11,6 +11,7 @@ from unittest import mock
 
 from reglab_grader.errors import UserError
 from reglab_grader.questions.exercise import Exercise
+from reglab_grader.questions.stated import Stated
 
 
 class Catalogue:
@@ -19,10 +20,12 @@ class Catalogue:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = [_Folder(folder) for folder in folders]
 
-    def __getitem__(self, name: str) -> Exercise:
+    def __getitem__(self, name: str) -> Exercise | Stated:
         for folder in self._folders:
             for path in folder.likeliest(name):
                 if exercise := folder.exercises(path).get(name):
+                    if isinstance(exercise, Stated):
+                        folder.refuse_twins(name)
                     return exercise
         raise UserError(f"There is no exercise called {name!r}. Define it in the course's exercises/ folder.")
 
@@ -41,11 +44,22 @@ class _Folder:
     def likeliest(self, name: str) -> list[Path]:
         """All the files, those that seem to define `name` first. Loading another may import a slow library."""
         word = re.escape(name.encode())
-        defines = re.compile(rb"Exercise\(\s*%b\b|name=.%b\b" % (word, word))
+        defines = re.compile(rb"(?:Exercise\(\s*|(?:Value|Choice)\(\s*.|name=.)%b\b" % word)
         return sorted(self.texts, key=lambda path: not defines.search(self.texts[path]))
 
-    def exercises(self, path: Path) -> dict[str, Exercise]:
-        return {value.name: value for value in vars(self._load(path)).values() if isinstance(value, Exercise)}
+    def exercises(self, path: Path) -> dict[str, Exercise | Stated]:
+        return {question.name: question for question in self._questions(path)}
+
+    def refuse_twins(self, name: str) -> None:
+        """Two assignments may well each ask for a `slope`, and one would be marked by the other's."""
+        paths = [path for path, text in self.texts.items() if name.encode() in text]
+        found = {id(each): path.name for path in paths for each in self._questions(path) if each.name == name}
+        if len(found) > 1:
+            files = " and ".join(sorted(set(found.values())))
+            raise UserError(f"Two questions are called `{name}`, in {self.folder.name}/{files}. Rename one.")
+
+    def _questions(self, path: Path) -> list[Exercise | Stated]:
+        return [value for value in vars(self._load(path)).values() if isinstance(value, Exercise | Stated)]
 
     def _load(self, path: Path) -> ModuleType:
         sys.modules.setdefault(self.package, ModuleType(self.package)).__path__ = [str(self.folder)]
@@ -61,5 +75,6 @@ class _Folder:
                 exec(compile(self.texts[path], path, "exec"), vars(module))
         except Exception as error:
             del sys.modules[name]
-            raise UserError(f"{self.folder.name}/{path.name} does not load: {type(error).__name__}: {error}") from error
+            kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+            raise UserError(f"{self.folder.name}/{path.name} does not load: {kind}{error}") from error
         return module

@@ -6,21 +6,26 @@ import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from reglab.checking.assess import PASSED, Fault, Finding, assess
+from reglab.checking.assess import PASSED, Fault, Finding, assess, credited
 from reglab.checking.compare import Tolerance
 from reglab.checking.plain import encode
 from reglab.checking.spec import Check, Example, Mistake, Response
 from reglab.checking.trial import Trial, run_trial
+from reglab.locating.place import can_be_searched
 from reglab.probes import call
 from reglab_grader.errors import UserError
+from reglab_grader.questions.defaults import asks_for_labels, default_probe, with_axes, without_statements
 from reglab_grader.questions.probes import portable
 from reglab_grader.questions.routes import names_of_parts, with_routes
+
+if TYPE_CHECKING:
+    from reglab_grader.questions.stated import Stated
 
 Answer = TypeVar("Answer", bound=Callable[..., Any])
 
@@ -42,7 +47,12 @@ class Case:
 class Misconception:
     name: str
     hint: str
-    variant: Callable[..., Any]
+    variant: Any  # a function, or for a value or a choice, a `Given`
+    credit: float = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.credit, int | float) or not 0 <= self.credit < 1:
+            raise UserError(f"The credit for `{self.name}` is a share of the points: at least 0, and below 1.")
 
 
 @dataclass
@@ -51,6 +61,7 @@ class Exercise:
 
     `name` differs from the reference's only for a separately marked demand on the same function.
     `without` lists packages, or functions such as "numpy.polyfit", that an answer may not call.
+    `calls` are what is done with an instance of a class. With `ordered`, a table's order is part of the answer.
     """
 
     reference: Callable[..., Any]
@@ -63,6 +74,8 @@ class Exercise:
     without: Sequence[str] = ("sklearn",)
     probe: Callable[..., Any] = call
     rule: Callable[[Any, Any, dict[str, Any]], Fault | None] | None = None
+    calls: Sequence[str] = ()
+    ordered: bool = False
     misconceptions: list[Misconception] = field(default_factory=list, init=False)
     alternatives: list[Callable[..., Any]] = field(default_factory=list, init=False)
 
@@ -78,11 +91,11 @@ class Exercise:
     def topic(self) -> str:
         return self.reference.__module__.rpartition(".")[2]
 
-    def mistake(self, name: str, hint: str) -> Callable[[Answer], Answer]:
-        """Decorate a wrong answer. A student whose results match it gets `hint`."""
+    def mistake(self, name: str, hint: str, *, credit: float = 0) -> Callable[[Answer], Answer]:
+        """Decorate a wrong answer. A student whose results match it gets `hint`, and this share of the points."""
 
         def register(variant: Answer) -> Answer:
-            self.misconceptions.append(Misconception(name, hint, variant))
+            self.misconceptions.append(Misconception(name, hint, variant, credit))
             return variant
 
         return register
@@ -102,6 +115,8 @@ class Exercise:
 
     def routed(self, visible: Check, folder: Path) -> Check:
         """The visible check with all that finding a faulty line needs. `folder` is where `sync` keeps it."""
+        if not can_be_searched(visible):
+            return visible
         return with_routes(visible, [self.reference, *self.alternatives], folder / f"{self.name}.json")
 
     def hidden_check(self, secret: str, mistakes: bool = True) -> Check:
@@ -113,28 +128,40 @@ class Exercise:
 
     def _is_private(self, value: Any) -> bool:
         """Whether a value of this exercise's file is an answer, or draws hidden cases."""
+        if hasattr(value, "hidden_check"):  # any kind of question
+            return True
         files = [getattr(function, "__globals__", {}) for function in (self.probe, self.rule)]
         for exercise in [self, *(v for file in files for v in file.values() if isinstance(v, Exercise))]:
             variants = (*exercise.alternatives, *(mistake.variant for mistake in exercise.misconceptions))
-            if any(value is part for part in (exercise, exercise.reference, exercise.hidden, *variants)):
+            if any(value is part for part in (exercise.reference, exercise.hidden, *variants)):
                 return True
         return False
 
+    @cached_property
+    def _probe(self) -> str:
+        if self.probe is call:
+            return default_probe(self.name, self.reference, self.calls, self._encoded(self.visible[0]))
+        if self.calls:
+            raise UserError(f"The exercise {self.name} has both `calls` and a probe. Keep one.")
+        return portable(self.probe, self._is_private)
+
     def _check(self, cases: Sequence[Case]) -> Check:
-        if not cases:
+        if not cases or not self.visible:
             raise UserError(f"The exercise {self.name} needs at least one visible and one hidden case.")
         check = Check(
             name=self.name,
             target=self.target,
             topic=self.topic,
-            probe=portable(self.probe, self._is_private),
+            probe=self._probe,
             rule=portable(self.rule, self._is_private) if self.rule else None,
             without=list(self.without),
-            tolerance=Tolerance(self.rtol, self.atol),
+            tolerance=Tolerance(self.rtol, self.atol, asks_for_labels(self.reference), self.ordered),
             examples=[Example(case.label, self._encoded(case), Response()) for case in cases],
             mistakes=[],
         )
         expected = _responses(self.reference, check, cases)
+        if self.probe is call and inspect.isclass(self.reference):
+            expected = list(map(without_statements, expected))
         for case, response in zip(cases, expected, strict=True):
             if response.error != (case.raises.__name__ if case.raises else None):
                 did = f"raised {response.error}: {response.message}" if response.error else "did not raise"
@@ -146,7 +173,7 @@ class Exercise:
         return check
 
     def _with_mistakes(self, check: Check, cases: Sequence[Case], hidden: bool) -> Check:
-        listed = [Mistake(m.name, m.hint, _responses(m.variant, check, cases)) for m in self.misconceptions]
+        listed = [Mistake(m.name, m.hint, _responses(m.variant, check, cases), m.credit) for m in self.misconceptions]
         return replace(check, mistakes=listed if hidden else [*listed, *self._derived_mistakes(check)])
 
     def _with_parts(self, example: Example) -> Example:
@@ -156,15 +183,17 @@ class Exercise:
         )
 
     def _encoded(self, case: Case) -> dict[str, Any]:
-        given = [name for name in case.arguments if not name.startswith("_")]
+        by_position = self.probe is call and not inspect.isclass(self.reference)
+        arguments = with_axes(self.reference, case.arguments) if by_position else case.arguments
+        given = [name for name in arguments if not name.startswith("_")]
         order = list(inspect.signature(self.reference).parameters)
-        if self.probe is call and given != order[: len(given)]:
+        if by_position and given != order[: len(given)]:
             raise UserError(f"A case of {self.name} gives {given}, but the function takes {order}, in that order.")
-        return {name: encode(value) for name, value in case.arguments.items()}
+        return {name: encode(value) for name, value in arguments.items()}
 
     def _derived_mistakes(self, check: Check) -> Iterator[Mistake]:
         """Slips that any function invites: two arguments exchanged, or the work done along the other axis."""
-        if self.probe is not call or self.rule:
+        if not check.probe.endswith(":call") or self.rule:
             return
         names = list(check.examples[0].given)
         slips = [
@@ -184,7 +213,7 @@ class Exercise:
 
 
 @contextlib.contextmanager
-def blamed_on(exercise: Exercise) -> Iterator[None]:
+def blamed_on(exercise: "Exercise | Stated") -> Iterator[None]:
     """Report whatever an exercise's own code raises as a fault in its definition."""
     try:
         yield
@@ -194,14 +223,16 @@ def blamed_on(exercise: Exercise) -> Iterator[None]:
         raise UserError(f"The definition of {exercise.name} raised {type(error).__name__}: {error}") from error
 
 
-def judge(exercise: Exercise, candidate: Any, secret: str) -> Finding:
+def judge(exercise: "Exercise | Stated", candidate: Any, secret: str) -> Finding:
     """The finding on visible and then hidden cases. Running every mistake is slow, so it waits for a failure."""
     for hidden in (False, True):
         make = partial(exercise.hidden_check, secret) if hidden else partial(exercise.visible_check)
         check = make(mistakes=False)
         trial = run_trial(candidate, check.request())
         if not assess(check, trial).passed:
-            return assess(make(), trial, hidden)
+            rest = map(exercise.hidden_check, [] if hidden else [secret])
+            others = (assess(other, run_trial(candidate, other.request())) for other in rest)
+            return credited(assess(make(), trial, hidden), others)
     return PASSED
 
 

@@ -58,7 +58,7 @@ def summary(standing: Standing) -> str:
 def _line(line: Line, zone: tzinfo) -> Iterator[str]:
     yield f"  {line.name}: {'not marked' if line.points is None else f'{line.points:g}'} / {line.max_points:g}"
     if line.mark:
-        yield f"    The test gave {line.auto:g}: {line.mark.outcome.replace('_', ' ')}. {line.mark.hint}".rstrip()
+        yield f"    The test gave {line.auto:g}: {line.mark.in_words}. {line.mark.hint}".rstrip()
     elif line.answer and line.answer.plainly_blank:
         yield "    The answer is blank."
     kind = "Override" if line.mark else "Hand mark"

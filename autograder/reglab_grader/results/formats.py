@@ -14,7 +14,7 @@ def as_text(verdict: Verdict) -> str:
     width = max(map(len, verdict.exercises), default=0)
     lines = [f"{verdict.assignment}: {verdict.score:g} / {verdict.max_score:g}", ""]
     for name, mark in verdict.exercises.items():
-        lines.append(f"  {name:{width}}  {mark.points:g} / {mark.max_points:g}  {mark.outcome.replace('_', ' ')}")
+        lines.append(f"  {name:{width}}  {mark.points:g} / {mark.max_points:g}  {mark.in_words}")
         lines += [
             f"      {text}"
             for text in (mark.happened, mark.place, mark.advice)
@@ -59,7 +59,7 @@ def as_markdown(verdict: Verdict) -> str:
     lines = [f"### {_inert(verdict.assignment)}: {verdict.score:g} / {verdict.max_score:g}", ""]
     lines += ["| Exercise | Points | Response | Hint |", "|---|---|---|---|"]
     for name, mark in verdict.exercises.items():
-        points, outcome = f"{mark.points:g} / {mark.max_points:g}", mark.outcome.replace("_", " ")
+        points, outcome = f"{mark.points:g} / {mark.max_points:g}", mark.in_words
         lines.append(f"| {_inert(f'`{name}`')} | {points} | {outcome} | {_inert(mark.hint)} |")
     return "\n".join(lines + [f"\nNote: {_inert(note)}" for note in verdict.notes])
 

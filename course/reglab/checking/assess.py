@@ -1,13 +1,16 @@
 """From a trial to a finding: what happened, and apart from that, the advice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reglab.checking.compare import Tolerance, numbers, same
+from reglab.checking.compare import DESCRIBED, Tolerance, difference, numbers, same
 from reglab.checking.diagnosis import Miss, diagnose, narrow
+from reglab.checking.drawings import Plot
 from reglab.checking.errors import in_plain_words, same_complaint
+from reglab.checking.labels import MismatchError, Table, arrangements
 from reglab.checking.plain import form_of
 from reglab.checking.spec import Check, Example, Mistake, Response, resolve
 from reglab.checking.trial import LEFT_IN, Trial
@@ -30,6 +33,8 @@ class Finding:
     listing: tuple[str, ...] = ()
     named: bool = False  # whether the advice is that of a known mistake, which needs no place
     odd_form: bool = False  # whether a right result came in another form than the reference's, such as a list
+    credit: float = 0  # the share of the points that an answer earns though it does not pass
+    unmarked: bool = False  # whether a pass says only that there is an answer, and not that it is right
 
     @property
     def passed(self) -> bool:
@@ -57,6 +62,10 @@ NOT_ATTEMPTED = Finding("not_attempted", "Not attempted.")
 
 def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
     """Judge a trial. With `hidden`, the finding quotes no input, no result and no message."""
+    if check.form:
+        from reglab.checking.stated import assess_stated  # it builds on this module
+
+        return assess_stated(check, trial.responses[0].value)
     runs = list(zip(check.examples, trial.responses, strict=True))
     if all(response.error == "NotImplementedError" and response.message != LEFT_IN for _, response in runs):
         return NOT_ATTEMPTED
@@ -77,8 +86,14 @@ def assess(check: Check, trial: Trial, hidden: bool = False) -> Finding:
         happened = f"{show_case(example.label, example.arguments)} {_happened(check, example, response, fault)}"
     kind: Kind = "error" if response.error and not example.expected.error else "wrong"
     if mistake := _recognise(check, trial, fault):
-        return Finding(kind, happened, mistake.hint, mistake.name, named=True)
+        return Finding(kind, happened, mistake.hint, mistake.name, named=True, credit=mistake.credit)
     return Finding(kind, happened, _advice(check, trial, failed, hidden))
+
+
+def credited(finding: Finding, others: Iterable[Finding]) -> Finding:
+    """A mistake earns its credit only if the answer has no other fault, on the `others` of its cases."""
+    alone = finding.credit and all(other.passed or other.misconception == finding.misconception for other in others)
+    return finding if alone else replace(finding, credit=0)
 
 
 def is_right(check: Check, example: Example, response: Response) -> bool:
@@ -133,6 +148,8 @@ def _happened(check: Check, example: Example, response: Response, fault: Fault |
     if fault:
         return f"{fault.happened}."
     part, got, wanted = narrow(response.value, expected.value, check.tolerance, example.parts)
+    if isinstance(wanted, DESCRIBED) and (clause := difference(got, wanted, check.tolerance)):
+        return f"{clause}." if isinstance(wanted, Plot) else f"what you returned{part} {clause}."
     yours, right = show_apart(got, wanted)
     a, b = numbers(got), numbers(wanted)
     if yours == right and a is not None and b is not None and a.shape == b.shape and a.ndim:
@@ -166,6 +183,8 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
         general = (
             "The function gave back nothing. Does every path through it end in `return`? Printing is not returning."
         )
+    elif isinstance(misses[0].expected, Plot):
+        general = "Call the function yourself, and hold its picture against what the exercise asks for."
     elif not check.rule:
         general = diagnose(misses, check.tolerance)
     if hidden:
@@ -175,5 +194,10 @@ def _advice(check: Check, trial: Trial, failed: list[tuple[Example, Response]], 
 
 def _miss(check: Check, example: Example, response: Response) -> Miss:
     _, got, expected = narrow(response.value, example.expected.value, check.tolerance)
+    if isinstance(expected, Table):
+        try:
+            got, expected = next(arrangements(got, expected, check.tolerance.labels, check.tolerance.ordered))
+        except MismatchError:
+            got = None  # its numbers have nothing to say until its labels are right
     sizes = tuple(size for value in example.arguments.values() for size in getattr(value, "shape", ()))
     return Miss(got, expected, sizes, example.arguments)

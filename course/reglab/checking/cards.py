@@ -8,8 +8,8 @@ from reglab.checking.assess import Finding
 from reglab.checking.timing import STOPPED
 
 # Text inherits the theme's colour and backgrounds are translucent, so one style suits light and dark.
-_COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128"}
-_MARKS = {"good": "✓", "bad": "✗", "idle": "○"}
+_COLOURS = {"good": "0, 158, 115", "bad": "213, 94, 0", "idle": "128, 128, 128", "noted": "0, 114, 178"}
+_MARKS = {"good": "✓", "bad": "✗", "idle": "○", "noted": "●"}
 _STATES = {"passed": ("good", "passed"), "not_attempted": ("idle", "not attempted"), "timeout": ("bad", "too slow")}
 _STATES["undecided"] = ("idle", "cannot be checked until what it calls is right")
 
@@ -72,18 +72,23 @@ def finding_card(name: str, finding: Finding, printed: str = "") -> Card:
 
 
 def progress_card(findings: dict[str, Finding], *footer: str) -> Card:
-    passed = sum(finding.passed for finding in findings.values())
+    answered = sum(finding.unmarked for finding in findings.values())
+    passed = sum(finding.passed for finding in findings.values()) - answered
+    title = [f"{passed} of {len(findings) - answered} checks pass."] * (len(findings) > answered or not answered)
+    title += [f"{answered} answer{'s' * (answered > 1)} will be marked after you hand in."] * bool(answered)
     states = {name: _state(finding) for name, finding in findings.items()}
     lines = [f"{_MARKS[tone]} `{name}`: {words}" for name, (tone, words) in states.items()]
     return Card(
-        "good" if passed == len(findings) else "idle",
-        f"{passed} of {len(findings)} checks pass.",
+        "idle" if passed + answered < len(findings) else "noted" if answered else "good",
+        " ".join(title),
         (*lines, *footer),
-        share=passed / max(len(findings), 1),
+        share=(passed + answered) / max(len(findings), 1),
     )
 
 
 def _state(finding: Finding) -> tuple[str, str]:
+    if finding.unmarked:
+        return "noted", "answered, and will be marked"
     if finding.outcome == "timeout" and finding.happened.startswith(STOPPED):
         return "bad", "did not end"
     return _STATES.get(finding.outcome, ("bad", "not yet"))

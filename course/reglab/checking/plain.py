@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reglab.checking.drawings import Plot, is_artist, plot_of
+
 MAX_ITEMS = 300_000
 MAX_DEPTH = 12
 _DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
@@ -51,15 +53,26 @@ def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
         case {"dict": list(pairs)}:
             return dict(decode(pairs, other))
         case {"series": values, "index": index, "name": name}:
-            return pd.Series(decode(values), index=decode(index), name=decode(name)).infer_objects()
+            return pd.Series(decode(values), index=_labels(index), name=decode(name)).infer_objects()
         case {"frame": list(values), "index": index, "columns": columns}:
-            table = pd.DataFrame(dict(enumerate(decode(values))), index=decode(index))
-            return table.set_axis(decode(columns), axis=1).infer_objects()
+            table = pd.DataFrame(dict(enumerate(decode(values))), index=_labels(index))
+            return table.set_axis(_labels(columns), axis=1).infer_objects()
+        case {"set": list(items)}:
+            return set(decode(items))
+        case {"plot": list(panels)}:
+            return Plot.of(decode(panels))
         case {"opaque": str(description)}:
             return Opaque(description[:80])
     if other is None:
         raise ValueError("not plain data")
     return other(data)
+
+
+def _labels(data: Any) -> Any:
+    """0, 1, 2 and so on only count the rows, unless they are marked as labels."""
+    items = data["array"] if isinstance(data, dict) else data
+    counted = items[:1] == [0] and type(items[0]) is int and items == list(range(len(items)))
+    return pd.RangeIndex(len(items)) if counted and not (isinstance(data, dict) and "labels" in data) else decode(data)
 
 
 def form_of(data: Any) -> Any:
@@ -70,6 +83,13 @@ def form_of(data: Any) -> Any:
         case {"array": _}:
             return data["shape"], data["kind"]
     return list(data) if isinstance(data, dict) else type(data)
+
+
+def _label(label: Any) -> Any:
+    """A date or an interval goes as its text."""
+    if isinstance(label, tuple):
+        return tuple(map(_label, label))
+    return label if isinstance(label, str | Real | np.generic | None) or label is pd.NA else str(label)
 
 
 class _Encoder:
@@ -100,11 +120,12 @@ class _Encoder:
         if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
             return self.array(np.asarray(value), depth)
         if isinstance(value, pd.Series):
-            values, index = self.array(value.to_numpy(), depth), self.encode(value.index, depth)
+            values, index = self.array(value.to_numpy(), depth), self.labels(value.index, depth)
             return {"series": values, "index": index, "name": self.encode(value.name, depth)}
         if isinstance(value, pd.DataFrame):
             columns = [self.array(column.to_numpy(), depth) for _, column in value.items()]
-            index, names = self.encode(value.index, depth), self.encode(list(value.columns), depth)
+            index, names = self.labels(value.index, depth), self.labels(value.columns, depth)
+            names = names if "labels" in names else names["array"]
             return {"frame": columns, "index": index, "columns": names}
         if isinstance(value, Mapping):
             return {"dict": [self.items(pair, depth) for pair in value.items()]}
@@ -117,9 +138,22 @@ class _Encoder:
             return self.array(value.toarray(), depth)
         if self.other is not None:
             return self.other(value)
+        if isinstance(value, set | frozenset):
+            return {"set": sorted(self.items(value, depth), key=repr)}
+        if isinstance(value, Plot) or is_artist(value):
+            panels = (value if isinstance(value, Plot) else plot_of(value)).panels
+            return {"plot": self.items(panels, 0)}
         if isinstance(value, Opaque):
             return {"opaque": value.description}
         return {"opaque": f"an object of type {type(value).__name__}"}
+
+    def labels(self, index: pd.Index, depth: int) -> dict[str, Any]:
+        if index.dtype.kind in _DTYPES and isinstance(index.dtype, np.dtype):
+            data = self.array(index.to_numpy(), depth)
+        else:
+            data = {"array": self.items(map(_label, index.tolist()), depth), "shape": [len(index)], "kind": "O"}
+        counts = not isinstance(index, pd.RangeIndex) and len(index) and data["array"] == list(range(len(index)))
+        return data | {"labels": True} if counts else data
 
     def items(self, values: Any, depth: int) -> list[Any]:
         return [self.encode(item, depth) for item in itertools.islice(values, MAX_ITEMS + 1)]

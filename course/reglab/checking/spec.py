@@ -14,7 +14,8 @@ from reglab.checking.compare import Tolerance
 from reglab.checking.plain import decode
 from reglab.files import CHECKS, course_file
 
-FORMAT = 2
+FORMAT = 3
+_FORMAT_3 = ('{"plot": ', '{"set": ', "reglab.probes.plots", "reglab.probes.objects")
 HINTS_ONLY = ("parts", "route", "route_of")  # of an example. They change no mark, and older kits pass over them
 # Notebooks released in format 1 have no checks beside them. These are theirs, and are never regenerated.
 FORMAT_1_CHECKS = "format_1_checks"
@@ -68,11 +69,15 @@ class Mistake:
     name: str | None
     hint: str
     responses: list[Response]
+    credit: float = 0  # the share of the points that it still earns
 
 
 @dataclass(frozen=True)
 class Check:
-    """`probe` and `rule` are as `resolve` takes them. Checks of one `topic` belong to one notebook."""
+    """`probe` and `rule` are as `resolve` takes them. Checks of one `topic` belong to one notebook.
+
+    Only that of a value or a choice has a `form`, which `reglab.checking.stated` reads.
+    """
 
     name: str
     target: str
@@ -83,10 +88,29 @@ class Check:
     tolerance: Tolerance
     examples: list[Example]
     mistakes: list[Mistake]
+    form: dict[str, Any] = field(default_factory=dict)
 
     def request(self) -> dict[str, Any]:
         """All that the process beside the candidate needs. It holds no expected value."""
         return {"probe": self.probe, "without": self.without, "cases": [e.given for e in self.examples]}
+
+
+def check_data(check: Check) -> dict[str, Any]:
+    """Without the later fields that it does not use, which an older kit would not know."""
+    data = asdict(check)
+    later = [(data, "form"), (data["tolerance"], "labels"), (data["tolerance"], "ordered")]
+    for holder, name in [*later, *((mistake, "credit") for mistake in data["mistakes"])]:
+        if not holder[name]:
+            del holder[name]
+    return data
+
+
+def _format_of(check: Check, data: dict[str, Any]) -> int:
+    """The oldest kit that can run it, since a JupyterHub's may be older than the course."""
+    text = json.dumps([check.probe, data["examples"], data["mistakes"]])
+    if check.form or len(data["tolerance"]) > 2 or any(mark in text for mark in _FORMAT_3):
+        return 3
+    return 2 if _is_code(check.probe) or _is_code(check.rule or "") else 1
 
 
 def check_text(check: Check) -> str:
@@ -97,14 +121,13 @@ def check_text(check: Check) -> str:
             return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n ]"
         return json.dumps(value)
 
-    data = asdict(check)
+    data = check_data(check)
     for example in data["examples"]:
         for name in (name for name in HINTS_ONLY if not example[name]):
             del example[name]
     for mistake in data["mistakes"]:
         mistake["outcomes"] = mistake.pop("responses")
-    # An older kit, as on a JupyterHub, can run any check that brings no code of its own.
-    data["format"] = FORMAT if _is_code(check.probe) or _is_code(check.rule or "") else 1
+    data["format"] = _format_of(check, data)
     return "{\n" + ",\n".join(f' "{key}": {entry(value)}' for key, value in data.items()) + "\n}\n"
 
 
@@ -115,7 +138,10 @@ def parse_check(text: str) -> Check:
         raise LookupError(f"The check for `{data['name']}` is newer than your kit. Install the newest zip.")
     data["tolerance"] = Tolerance(**data["tolerance"])
     data["examples"] = [Example(**e | {"expected": Response(**e["expected"])}) for e in data["examples"]]
-    data["mistakes"] = [Mistake(m["name"], m["hint"], [Response(**r) for r in m["outcomes"]]) for m in data["mistakes"]]
+    data["mistakes"] = [
+        Mistake(m["name"], m["hint"], [Response(**r) for r in m["outcomes"]], m.get("credit", 0))
+        for m in data["mistakes"]
+    ]
     return Check(**data)
 
 

@@ -55,7 +55,7 @@ def examine(name: str, namespace: dict[str, Any], printed: Printed | None = None
     if spec.target not in namespace:
         return replace(NOT_ATTEMPTED, advice=f"`{spec.target}` is not defined yet. Run the cell that defines it.")
     finding = _finding(spec, namespace, printed)
-    if finding.passed:
+    if finding.passed or spec.form:
         return finding
     for other in callees(spec, namespace):
         if not _finding(other, namespace).passed:

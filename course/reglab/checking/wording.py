@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reglab.checking.drawings import Plot
 from reglab.checking.plain import Opaque
 
 MAX_SHOWN = 24
@@ -13,6 +14,10 @@ MAX_SHOWN = 24
 def show(value: Any, digits: int = 4) -> str:
     if isinstance(value, Opaque):
         return value.description
+    if isinstance(value, Plot):
+        return "a plot"
+    if isinstance(value, set):
+        return _brief(sorted(show(item, digits) for item in value), "{}")
     if isinstance(value, np.ndarray | pd.Series | pd.DataFrame):
         if value.size > MAX_SHOWN or max(value.shape, default=0) > MAX_SHOWN:
             kind = "a table" if isinstance(value, pd.DataFrame) else "an array"

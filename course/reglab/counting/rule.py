@@ -4,6 +4,9 @@ An answer is marked as it stands when its test is reached. If that fails, it is 
 it needs, and then as it stands at the end of the notebook. An earlier answer that has lost its own points is
 borrowed from the reference, so that one fault is paid for once. Last, those that passed are borrowed too, since a
 check accepts a right result in forms, such as a list or a table, that a later answer may not cope with.
+
+A value or a choice is what its own cell sets when the notebook is run in order. Nothing around it is left out, since
+any statement above may be a step in working it out. It borrows as a function does.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -50,6 +53,10 @@ class Rule:
         tested = {name for test in tests for name in test.reads}
         own = {name for cell in cells if cell.role == "own" for name in analyse(cell.source).reads}
         self._essential, self._wanted = (self.notebook.cells_behind(names) for names in (tested, tested | own))
+        self.states: dict[int, set[str]] = {}  # the values and choices that each cell is the answer to
+        for name, index in (pair for test in tests for pair in test.stated):
+            self.states.setdefault(index, set()).add(name)
+            self._essential |= {cell for cell in self._behind(index) if cell < index}
         self.odd: set[str] = set()  # the answers that passed with their results in another form
         self._settled: list[tuple[Asked, bool, Version | None]] = []
 
@@ -68,6 +75,24 @@ class Rule:
         finding = self._settle(asked, in_order, alone, ran)
         self.odd |= asked.targets if finding.odd_form else set()
         return finding
+
+    def settle_stated(self, asked: Asked, first: F, borrowing: Callable[[list[str]], F]) -> F:
+        """`first` is the finding in the notebook's order, and `borrowing` runs it again with these answers lent."""
+        cells = {cell for _, own in asked.stated for cell in (own, *self._behind(own)) if cell <= own}
+        read = {name for cell in cells for name in analyse(self.notebook.cells[cell].source).reads}
+        lost = {name for test, passed, _ in self._settled if not passed for name in test.targets}
+        lent = sorted(lost & read - asked.reads)
+        finding = first
+        if lent and not first.passed:
+            again = borrowing(lent)
+            finding = max(first, again, key=lambda f: (f.passed, f.credit, bool(f.misconception), f.outcome == "wrong"))
+            if finding is again or again.outcome == "wrong":
+                self._note(asked, Version((), frozenset(), tuple(lent)), finding.passed, lost)
+        self._settled.append((asked, finding.passed, None))
+        return finding
+
+    def _behind(self, cell: int) -> set[int]:
+        return self.notebook.cells_behind(analyse(self.notebook.cells[cell].source).reads, with_data=True)
 
     def _settle(self, asked: Asked, in_order: Callable[[], F], alone: Callable[[Version], F], ran: bool) -> F:
         first = in_order() if ran else None
@@ -100,13 +125,13 @@ class Rule:
                     # An error that only the form brought about would hide the answer's own mistake.
                     if more_lent & self.odd and tries[0][1].outcome == "error":
                         tries[0] = tries[-1] if tries[-1][1].outcome == "wrong" or tries[-1][1].named else tries[0]
-        version, finding = tries[-1] if tries[-1][1].passed else tries[0]
+        version, finding = tries[-1] if tries[-1][1].passed else max(tries, key=lambda one: one[1].credit)
         if not finding.passed and not self.notebook.runs_like(version, asked):
             first = first or (finding if finding.outcome == "not_attempted" else in_order())
             # Half of a cell that does not parse may look like another mistake than the one that was made.
             broken = any(not analyse(self.notebook.cells[cell].source).parses for cell, _ in version.roots)
             unhelpful = not version.lent and (not version.roots or finding.outcome == "not_attempted")
-            if first.passed or broken or unhelpful:
+            if first.passed or first.credit > finding.credit or broken or unhelpful:
                 self._settled.append((asked, first.passed, None))
                 return first
         self._settled.append((asked, finding.passed, version))

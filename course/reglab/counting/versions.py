@@ -20,12 +20,16 @@ class Cell(NamedTuple):
 
 
 class Asked(NamedTuple):
-    """A test: the cell where it stands, the answers that it marks by name, and every name that it reads."""
+    """A test: the cell where it stands, the answers that it marks by name, and every name that it reads.
+
+    The test of values and choices has `stated`: the cells of each one's own answer, by name.
+    """
 
     name: str
     cell: int
     targets: frozenset[str]
     reads: frozenset[str]
+    stated: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,15 @@ class Notebook:
     def setup(self, asked: Asked) -> list[int]:
         return [index for index, cell in enumerate(self.cells[: asked.cell]) if cell.role == "setup"]
 
-    def cells_behind(self, names: Iterable[str]) -> set[int]:
-        """Every cell that may have a hand in these names' values."""
+    def cells_behind(self, names: Iterable[str], with_data: bool = False) -> set[int]:
+        """Every cell that may have a hand in these names' values: `with_data`, also by altering the set-up's data."""
+        given = self.given - self._data if with_data else self.given
         codes = {index: analyse(cell.source) for index, cell in enumerate(self.cells) if cell.role != "test"}
         makers: dict[str, list[int]] = {}
         for index, code in codes.items():
-            for name in code.binds | (code.changes - self.given):
+            for name in code.binds | (code.changes - given):
                 # The instructor's cells that only import again what the set-up did are not worth running.
-                if name not in self.given or self.cells[index].role == "own":
+                if name not in given or self.cells[index].role == "own":
                     makers.setdefault(name, []).append(index)
         pending = [*names, UNKNOWN_NAMES]
         found: set[int] = set()
@@ -108,6 +113,11 @@ class Notebook:
     @cached_property
     def given(self) -> set[str]:
         return {name for cell in self.cells if cell.role == "setup" for name in analyse(cell.source).binds}
+
+    @cached_property
+    def _data(self) -> set[str]:
+        made = (statement for cell in self.cells if cell.role == "setup" for statement in statements(cell.source))
+        return {name for statement in made if statement.kind != "import" for name in statement.code.binds}
 
     @cached_property
     def binders(self) -> dict[str, list[Place]]:

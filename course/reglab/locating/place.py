@@ -27,10 +27,15 @@ _SURE_OF_TWO = 0.85
 
 def locate(candidate: Any, check: Check, is_apart: Callable[[str], object], seconds: float) -> Spot | None:
     """Where the candidate is at fault, if that is fairly sure. Its namespace is read, and never changed."""
-    answer = answer_of(candidate, is_apart)
+    answer = answer_of(candidate, is_apart) if can_be_searched(check) else None
     with hushed():
         evidence = gather(answer, check, seconds) if answer and answer.program.statements else None
         return spot_in(evidence, _weights()) if evidence else None
+
+
+def can_be_searched(check: Check) -> bool:
+    """A value has no lines, and drawing is too slow to be done for each edit that is tried."""
+    return not check.form and not check.probe.startswith("reglab.probes.plots:")
 
 
 @cache

@@ -17,3 +17,8 @@ __all__ = ["Fault", "Tolerance", "call", "numbers", "parts", "same", "show", "sh
 def call(candidate: Callable[..., Any], /, **case: Any) -> Any:
     """Pass the arguments by position, so that a student may rename them."""
     return candidate(*case.values())
+
+
+def _itself(candidate: Any, /) -> Any:
+    """For a value or a choice, which is its own result."""
+    return candidate
