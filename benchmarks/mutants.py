@@ -190,7 +190,8 @@ def _limit_memory() -> None:
 def main(names: Sequence[str], share: float, seed: int, secrets: int, of_mistakes: bool) -> None:
     """Try mutants of the named exercises or topics, or of all. Print each gap and the counts, and fail on a gap."""
     catalogue = Catalogue([shipped_exercises()])
-    chosen = [catalogue[name] for name in catalogue if not names or {name, catalogue[name].topic} & {*names}]
+    named = [catalogue[name] for name in catalogue if not names or {name, catalogue[name].topic} & {*names}]
+    chosen = [each for each in named if isinstance(each, Exercise)]  # a value or a choice has no code to edit
     examiners = [Examiner(exercise, secrets) for exercise in chosen]
     _limit_memory()
     counts: Counter[str] = Counter()

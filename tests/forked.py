@@ -36,10 +36,10 @@ def finish(folder, *command):
     return printed
 
 
-def stock_autograde(folder):
+def stock_autograde(folder, assignment="01-predictions"):
     """nbgrader's own grading, with nothing of ours after it."""
     options = ["--Execute.skip_cells_with_tag=display-only", "--Autograde.exporter_class=nbconvert.NotebookExporter"]
-    finish(folder, "nbgrader", "autograde", "01-predictions", *options)
+    finish(folder, "nbgrader", "autograde", assignment, *options)
 
 
 def _main(folder, command, log, replay):

@@ -34,7 +34,7 @@ from reglab_grader.authoring.simulate import filled, submit_simulated
 from reglab_grader.course import Course
 
 PAGE = (ROOT / "docs" / "writing-an-exercise.md").read_text(encoding="utf-8")
-DEFINITION, SETUP, TEST, PROBED = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+DEFINITION, SETUP, TEST, *_, PROBED = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 (COMMANDS,) = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
 SIGNED = "def median_error(a, b):\n    return np.median(b - a)"
 

@@ -21,13 +21,15 @@ from reglab_grader.pages import render
 from reglab_grader.pages.prose import cleaned, prose
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.stages import stages
+from reglab_grader.questions.withheld import withheld
 
 
 class Lesson:
     """All its text comes from the released notebook. The solved one supplies only what the course's own cells show."""
 
     def __init__(self, course: Course, assignment: str, path: Path | None = None) -> None:
-        notebooks, files = stages(course, assignment, path), support_files(course, assignment)
+        whole = stages(course, assignment, path)
+        notebooks, files = withheld(course, whole), support_files(course, assignment)
         assignment += f"-{path.stem}" if path and course.sources(assignment)[1:] else ""
         self.assignment, self.page, self.catalogue = (
             assignment,
@@ -38,7 +40,7 @@ class Lesson:
         self.blocks: list[dict[str, Any]] = []
         shown = {
             id(cell): [*values, *[last] * (last is not None)]
-            for cell, values, last in transcripts(notebooks.solved)
+            for cell, values, last in transcripts(notebooks.solved, excused=(NameError,) * (notebooks is not whole))
             if role(cell) not in ("answer", "written")
             and not calls(cell["source"], "progress") + calls(cell["source"], "check")
         }

@@ -20,6 +20,7 @@ from reglab_grader.marks.gradebook.structure import has_submissions, register
 from reglab_grader.questions.exercise import blamed_on
 from reglab_grader.questions.stages import all_stages
 from reglab_grader.questions.verifier import Flaw, flaws
+from reglab_grader.questions.withheld import check_released, withheld
 from reglab_grader.storage import write_folder
 
 
@@ -49,9 +50,11 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
         if not behind:
             raise
         raise UserError(f"{warnings[-1]} As it stands, it does not score full marks.") from error
+    check_released(exercises, notebooks)
     launcher_for(sandbox).preload(plan.modules)
     warnings += check_blank(plan, sandbox)
-    pictures, unrecorded = record(course, assignment, notebooks[0], plan.files, *notebooks[1:])
+    first, *others = (withheld(course, each) for each in notebooks)
+    pictures, unrecorded = record(course, assignment, first, plan.files, *others)
 
     with open_gradebook(course) as gradebook:
         sync.write(sync.stale_checks(course, assignment, checks))

@@ -13,8 +13,7 @@ from reglab.checking.trial import run_trial
 from reglab_grader.cells import exercises_named, grade_id, role
 from reglab_grader.course import Course
 from reglab_grader.questions.answers import as_answer
-from reglab_grader.questions.catalogue import Catalogue
-from reglab_grader.questions.exercise import Exercise
+from reglab_grader.questions.catalogue import Catalogue, Definition
 from reglab_grader.shipped import shipped_exercises
 from reglab_grader.storage import write_atomically
 
@@ -37,7 +36,7 @@ def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Itera
     """Each student's code differs from every other's, so no cache could stand in for grading."""
     released = filled(json.loads(course.released(assignment).read_bytes()), {})
     catalogue = Catalogue(course.exercise_folders)
-    by_target: dict[str, list[Exercise]] = {}
+    by_target: dict[str, list[Definition]] = {}
     for exercise in map(catalogue.__getitem__, exercises_named(released)):
         by_target.setdefault(exercise.target, []).append(exercise)
     texts = {
@@ -75,7 +74,7 @@ def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Itera
         yield Simulated(student, filled(released, answers), mistakes, items)
 
 
-def _right_answers(exercises: list[Exercise]) -> list[Any]:
+def _right_answers(exercises: list[Definition]) -> list[Any]:
     """An alternative is right for one demand on a function, and need not be for the others."""
     checks = [exercise.visible_check(mistakes=False) for exercise in exercises[:-1]]
     variants = [exercises[0].reference, *exercises[-1].alternatives]

@@ -12,20 +12,21 @@ import nbformat
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import Check, check_text
 from reglab.files import CHECKS, FOLDER
-from reglab_grader.cells import exercises_named, grade_id, read_source, role
+from reglab_grader.cells import grade_id, read_source, role
 from reglab_grader.course import Course
 from reglab_grader.questions.answers import solution_cell
-from reglab_grader.questions.catalogue import Catalogue
-from reglab_grader.questions.exercise import Exercise, blamed_on
+from reglab_grader.questions.catalogue import Catalogue, Definition
+from reglab_grader.questions.exercise import blamed_on
+from reglab_grader.questions.withheld import questions_of
 from reglab_grader.storage import write_atomically
 
 Changes = dict[Path, str | None]  # a file's new text, or None if it is to go
 
 
-def exercises_of(course: Course, assignment: str) -> list[Exercise]:
+def exercises_of(course: Course, assignment: str) -> list[Definition]:
     catalogue = Catalogue(course.exercise_folders)
-    names = [name for path in course.sources(assignment) for name in exercises_named(read_source(path))]
-    return [catalogue[name] for name in dict.fromkeys(names)]
+    found = (each for path in course.sources(assignment) for each in questions_of(read_source(path), catalogue))
+    return list({question.name: question for question in found}.values())
 
 
 def stale(course: Course, assignment: str) -> Changes:
@@ -44,7 +45,7 @@ def stale(course: Course, assignment: str) -> Changes:
     return rewritten | stale_checks(course, assignment, checks)
 
 
-def stale_answers(notebook: Any, exercises: Iterable[Exercise]) -> dict[str, str]:
+def stale_answers(notebook: Any, exercises: Iterable[Definition]) -> dict[str, str]:
     """The text that each answer cell should have, where it has another."""
     references = {exercise.target: exercise.reference for exercise in exercises}
     cells = {grade_id(c): c.source for c in notebook.cells if role(c) == "answer" and grade_id(c) in references}

@@ -32,7 +32,9 @@ def _display(*values: Any, **options: Any) -> None:
         display(*values, **options)
 
 
-def transcripts(notebook: Any, namespace: dict[str, Any] | None = None) -> Iterator[tuple[Cell, list[Any], Any]]:
+def transcripts(
+    notebook: Any, namespace: dict[str, Any] | None = None, excused: tuple[type[Exception], ...] = ()
+) -> Iterator[tuple[Cell, list[Any], Any]]:
     """Run the code cells, but for the tests. Yield each with what it showed, and the value of its last line."""
     namespace = {} if namespace is None else namespace
     namespace |= {"__name__": "__main__", "display": _display}
@@ -43,7 +45,7 @@ def transcripts(notebook: Any, namespace: dict[str, Any] | None = None) -> Itera
                 capture_output(),
                 contextlib.redirect_stdout(transcript),
                 mock.patch("IPython.display.display", _display),
-                contextlib.suppress(NotImplementedError),
+                contextlib.suppress(NotImplementedError, *excused),
             ):
                 value = None
                 value = run_cell(cell["source"], namespace)

@@ -72,7 +72,9 @@ def digest_of_results(trial: Trial) -> str:
 
 def _rounded(value: Any) -> Any:
     if isinstance(value, pd.Series | pd.DataFrame):
-        return [list(labels[:_COMPARED]) for labels in value.axes if labels.dtype.kind not in "iu"], _rounded(value.values)
+        return [list(labels[:_COMPARED]) for labels in value.axes if labels.dtype.kind not in "iu"], _rounded(
+            value.values
+        )
     if (array := numbers(value)) is not None:
         return array.shape, [f"{round(number, 10) + 0.0:.6g}" for number in array.ravel()[:_COMPARED].tolist()]
     if isinstance(value, dict):

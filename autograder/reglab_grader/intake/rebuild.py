@@ -57,6 +57,8 @@ class _Rebuilder:
         self.sort(self.rejoined([cell for cell in cells if cell.source.strip() or cell.grade_id]))
         for name, place in self.template.answers.items():
             self.recover_code(name, place)
+            if name in self.template.stated and not self.own[place]:
+                self.recover_stated(name, place)
         bodies = [self.steps_for(place, slot) for place, slot in enumerate(self.slots)]
         steps = [_added(cell) for cell in self.added[-1]]
         for place, body in enumerate(bodies):
@@ -185,6 +187,16 @@ class _Rebuilder:
                 group.remove(cell)
                 self.own[place].append(cell)
                 self.notes.append(f"Recovered the answer `{name}` by its name.")
+
+    def recover_stated(self, name: str, place: int) -> None:
+        """Where a value's own cell is gone, the last cell in its place that sets the name stands for it."""
+        group = self.added[max((p for p in range(place) if self.own[p]), default=-1)]
+        for cell in [cell for cell in group if cell.is_code and name in analyse(cell.source).binds][-1:]:
+            # The cells above it may be steps towards it, and stay above it.
+            cut = next(index for index, other in enumerate(group) if other is cell)
+            self.added[place][:0], group[cut:] = group[cut + 1 :], []
+            self.own[place].append(cell)
+            self.notes.append(f"Recovered the answer `{name}` by its position.")
 
     def steps_for(self, place: int, slot: Slot) -> list[Step]:
         if slot.role == "answer":

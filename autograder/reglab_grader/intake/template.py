@@ -89,6 +89,12 @@ class Template:
         """The place of each code answer, by the name that it defines."""
         return {slot.target: place for place, slot in enumerate(self.slots) if slot.role == "answer"}
 
+    @cached_property
+    def stated(self) -> set[str]:
+        """The answers that are values or choices: they have a check, and are not functions."""
+        checked = {name for slot in self.slots for name in _CHECK_CALL.findall(slot.released)}
+        return {n for n, place in self.answers.items() if n in checked - analyse(self.slots[place].solved).defines}
+
     def place_of(self, cell: SubmittedCell, after: int = -1) -> int | None:
         """Which of the instructor's cells this is: by cell id, by grade id, or by text, nearest past `after`."""
         by_grade_id, by_id, by_text = self._index

@@ -13,7 +13,7 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """A value or a choice, where an exercise has a function. The right one has a `name`, and what students are `told`."""
+    """A value or a choice, where an exercise has a function. Students are `told` of the right one's form."""
 
     value: Any
     name: str = ""

@@ -13,6 +13,8 @@ from reglab_grader.errors import UserError
 from reglab_grader.questions.exercise import Exercise
 from reglab_grader.questions.stated import Stated
 
+Definition = Exercise | Stated
+
 
 class Catalogue:
     """An exercise in an earlier folder replaces one of the same name in a later folder."""
@@ -20,7 +22,7 @@ class Catalogue:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = [_Folder(folder) for folder in folders]
 
-    def __getitem__(self, name: str) -> Exercise | Stated:
+    def __getitem__(self, name: str) -> Definition:
         for folder in self._folders:
             for path in folder.likeliest(name):
                 if exercise := folder.exercises(path).get(name):
@@ -47,7 +49,7 @@ class _Folder:
         defines = re.compile(rb"(?:Exercise\(\s*|(?:Value|Choice)\(\s*.|name=.)%b\b" % word)
         return sorted(self.texts, key=lambda path: not defines.search(self.texts[path]))
 
-    def exercises(self, path: Path) -> dict[str, Exercise | Stated]:
+    def exercises(self, path: Path) -> dict[str, Definition]:
         return {question.name: question for question in self._questions(path)}
 
     def refuse_twins(self, name: str) -> None:
@@ -58,8 +60,8 @@ class _Folder:
             files = " and ".join(sorted(set(found.values())))
             raise UserError(f"Two questions are called `{name}`, in {self.folder.name}/{files}. Rename one.")
 
-    def _questions(self, path: Path) -> list[Exercise | Stated]:
-        return [value for value in vars(self._load(path)).values() if isinstance(value, Exercise | Stated)]
+    def _questions(self, path: Path) -> list[Definition]:
+        return [value for value in vars(self._load(path)).values() if isinstance(value, Definition)]
 
     def _load(self, path: Path) -> ModuleType:
         sys.modules.setdefault(self.package, ModuleType(self.package)).__path__ = [str(self.folder)]

@@ -77,5 +77,7 @@ def with_axes(reference: Callable[..., Any], arguments: dict[str, Any]) -> dict[
 
 def asks_for_labels(reference: Callable[..., Any]) -> bool:
     """Whether students are told to return a table. If not, the reference may do so only by the way."""
-    told = f"{inspect.signature(reference).return_annotation} {(inspect.getdoc(reference) or '').partition('Return')[2]}"
+    told = (
+        f"{inspect.signature(reference).return_annotation} {(inspect.getdoc(reference) or '').partition('Return')[2]}"
+    )
     return bool(re.search(r"\b(Series|DataFrame)\b", told))

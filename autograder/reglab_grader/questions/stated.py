@@ -3,7 +3,7 @@
 import keyword
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any

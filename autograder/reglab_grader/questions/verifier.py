@@ -34,7 +34,9 @@ def flaws(exercise: Exercise | Stated, visible: Check, hidden: Sequence[Check]) 
         if seen.passed and all(finding.passed for finding in unseen):
             yield Flaw(f"{subject} passes {exercise.name}. Add a case that shows it.", True)
         elif mistake.credit and {f.misconception for f in (seen, *unseen) if not f.passed} != {mistake.name}:
-            yield Flaw(f"{subject} of {exercise.name} is not told apart from others, so would not get its credit.", True)
+            yield Flaw(
+                f"{subject} of {exercise.name} is not told apart from others, so would not get its credit.", True
+            )
         elif seen.passed:
             yield Flaw(f"{subject} passes the visible check of {exercise.name}, so students get no warning.", False)
         elif (seen.misconception, seen.advice) != (mistake.name, mistake.hint):

@@ -1,22 +1,37 @@
-"""What is shown to students from a solved notebook, as pictures or as the preview, is made without its stated answers."""
+"""Values and choices in a notebook: students must see their options, and nothing that is made from their answers."""
 
 import copy
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from reglab.cell_code import analyse
-from reglab_grader.cells import exercises_named, role
+from reglab_grader.cells import exercises_named, grade_id, role
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
-from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.catalogue import Catalogue, Definition
 from reglab_grader.questions.stages import Stages
 from reglab_grader.questions.stated import Choice, Stated
 
 
+def questions_of(notebook: Any, catalogue: Catalogue) -> list[Definition]:
+    """A value for one lesson must not take the place of another's function that has the same name."""
+    questions = [catalogue[name] for name in exercises_named(notebook)]
+    functions = {
+        grade_id(c) for c in notebook.cells if role(c) == "answer" and grade_id(c) in analyse(c.source).defines
+    }
+    for name in (
+        question.name for question in questions if isinstance(question, Stated) and question.name in functions
+    ):
+        raise UserError(
+            f"`{name}` is a value or a choice, but its answer cell defines a function. Rename it, or empty the cell."
+        )
+    return questions
+
+
 def withheld(course: Course, notebooks: Stages) -> Stages:
-    """With each cell that sets a value or a choice as it is released."""
-    catalogue = Catalogue(course.exercise_folders)
-    questions = map(catalogue.__getitem__, exercises_named(notebooks.solved))
+    """For pictures and the preview: solved, but with each cell that sets a value or a choice as it is released."""
+    questions = questions_of(notebooks.solved, Catalogue(course.exercise_folders))
     names = {question.name for question in questions if isinstance(question, Stated) and not question.reveal}
     if not names:
         return notebooks
@@ -27,9 +42,9 @@ def withheld(course: Course, notebooks: Stages) -> Stages:
     return replace(notebooks, solved=solved)
 
 
-def check_released(questions: Iterable[object], notebooks: Stages) -> None:
-    """Students must see the options that they are marked by, and no answer."""
-    cells = [cell.source for cell in notebooks.released.cells if role(cell) == "answer"]
+def check_released(questions: Iterable[object], notebooks: Iterable[Stages]) -> None:
+    """A stale list of options would have students marked by letters that mean something else."""
+    cells = [cell.source for each in notebooks for cell in each.released.cells if role(cell) == "answer"]
     for question in questions:
         if isinstance(question, Choice) and not any(question.reference.comment in f"{cell}\n" for cell in cells):
             raise UserError(f"The answer cell `{question.name}` does not show its options. Run `reglab sync`.")

@@ -102,7 +102,7 @@ def _layers(ax: Any) -> Iterator[tuple[str, Any, list[list[Any]]]]:
 
 
 def _grid(image: Any) -> list[list[Any]]:
-    values = np.ma.filled(np.ma.asarray(image.get_array(), float), np.nan)
+    values: np.ndarray = np.ma.filled(np.ma.asarray(image.get_array(), float), np.nan)
     return values.reshape(len(values), -1).tolist()
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from reglab.checking.plain import Opaque
 from reglab.checking.wording import show
 
-Table = pd.Series | pd.DataFrame
+Table: TypeAlias = pd.Series | pd.DataFrame
 _AXES = ("label", "column")
 
 

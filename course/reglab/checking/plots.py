@@ -53,17 +53,18 @@ def _plain(text: str) -> str:
 
 
 def _data_difference(got: list[Layer], expected: list[Layer], same: Same) -> str | None:
-    for kind in dict.fromkeys(layer.kind for layer in (*expected, *got)):
+    drawn = [layer.kind for layer in got]
+    if lacking := [layer.kind for layer in expected if layer.kind not in drawn]:
+        return f"the plot has no {lacking[0]}"
+    for kind in dict.fromkeys(drawn):
         theirs, ours = (_of_kind(layers, kind) for layers in (got, expected))
-        if not theirs:
-            return f"the plot has no {kind}" + (f", only {show(got[0].kind)[1:-1]}" if len(got) == 1 else "")
         for rows in ours:
             match = next((other for other in theirs if _matches(other, rows, kind, same)), None)
             if match is None:
                 return _unmatched(theirs, rows, kind, same)
             theirs.remove(match)
         if theirs and kind not in _GUIDES:
-            return f"the plot has more drawn on it than is asked for: {show(kind)[1:-1]} at {show(theirs[0])}"
+            return f"the plot has more drawn on it than is asked for: {kind[:20]} at {show(theirs[0])}"
     return None
 
 

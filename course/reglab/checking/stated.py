@@ -74,12 +74,18 @@ def _value(check: Check, got: Any, expected: Any) -> Finding:
         return Finding("wrong", said, f"It should be {FORMS[kind]}.")
     if expected is None:
         return replace(ANSWERED, happened=said)
-    if same(got, _in_form(kind, expected), check.tolerance):
+    if _is(got, expected, check):
         return PASSED
     for mistake in check.mistakes:
-        if same(got, _in_form(kind, mistake.responses[0].value), check.tolerance):
+        if _is(got, mistake.responses[0].value, check):
             return Finding("wrong", said, mistake.hint, mistake.name, credit=mistake.credit)
     return Finding("wrong", said, _advice(check, got, expected) or "That is not the right answer.")
+
+
+def _is(got: Any, expected: Any, check: Check) -> bool:
+    wanted = _in_form(check.form["kind"], expected)
+    # As floats, whole numbers would not be compared exactly.
+    return same(got, np.asarray(expected) if isinstance(wanted, np.ndarray) else wanted, check.tolerance)
 
 
 def _in_form(kind: str, value: Any) -> Any:
