@@ -73,7 +73,8 @@ def test_options_that_are_numbers_or_differ_by_case_go_by_their_text():
 
 MEANS = pd.Series({"Ayr": 3.5, "Bath": 1.0})
 VALUES = [
-    (Value("v", 1.8427, rtol=1e-3), [1.843, np.array([1.843]), np.array(1.843), pd.Series([1.843]), np.float32(1.843)], [1.84, "1.8427", np.nan, np.inf, [1.8427] * 2, -1.8427, len]),
+    (Value("v", 1.8427, rtol=1e-3), [1.843, np.array([1.843]), np.array(1.843)], [1.84, "1.8427", np.nan, np.inf]),
+    (Value("v", 1.8427, rtol=1e-3), [pd.Series([1.843]), np.float32(1.843)], [[1.8427] * 2, -1.8427, len]),
     (Value("v", 0, rtol=1e-3), [0, -0.0, 3e-16], [1e-4, np.nan]),
     (Value("v", 0, atol=0.01), [0.009], [0.011]),
     (Value("v", 3e-12, rtol=0.01, atol=0), [3.01e-12], [0, 4e-12]),
@@ -85,9 +86,10 @@ VALUES = [
     (Value("v", [1.5, np.nan]), [np.array([[1.5], [np.nan]])], [[1.5, 0], 1.5, [np.nan, 1.5]]),
     (Value("v", ["age", "size"]), [pd.Index(["age", "size"])], [["size", "age"], "age"]),
     (Value("v", {"age", "size"}), [["size", "age"], {"size", "age"}], [{"age"}, ["age", "size", "rooms"]]),
-    (Value("v", lambda: MEANS), [MEANS[::-1], dict(MEANS), MEANS.to_frame()], [MEANS.to_numpy(), MEANS.set_axis(["Bath", "Ayr"]), MEANS.reset_index(drop=True)]),
+    (Value("v", lambda: MEANS), [MEANS[::-1], dict(MEANS)], [MEANS.to_numpy(), MEANS.set_axis(["Bath", "Ayr"])]),
+    (Value("v", dict(MEANS)), [MEANS.to_frame()], [MEANS.reset_index(drop=True)]),
     (Value("v", MEANS, ordered=True), [MEANS], [MEANS[::-1]]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("value", "right", "wrong"), VALUES)

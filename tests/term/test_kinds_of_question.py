@@ -56,7 +56,7 @@ RIGHT = {
     "shrink": 'shrink = {"c", "a"}',
     "town_means": "def town_means(t, p):\n    return pd.Series(p).groupby(t).mean().sort_values()",
     "plot_errors": "def plot_errors(f, e):\n    plt.plot(f, e, 'o')\n    plt.xlabel('fitted')\n    plt.ylabel('error')",
-    "Centre": "class Centre:\n    def fit(s, x): s.mean_ = sum(x) / len(x)\n    def transform(s, x): return x - s.mean_",
+    "Centre": "class Centre:\n    def fit(s, x): s.mean_ = np.mean(x)\n    def transform(s, x): return x - s.mean_",
 }
 SIGNED = "def median_error(a, b):\n    return np.median(b - a)"
 
@@ -118,8 +118,9 @@ def test_right_answers_earn_everything_and_blank_ones_nothing(desk, quiz):
 
 def test_nothing_that_students_get_depends_on_a_value_or_a_choice(own):
     def given():
-        reglab(own, "bundle", "--standalone", "--out", own / "release" / "alone")
-        files = {path: path.read_bytes() for path in (own / "release").rglob("*") if path.is_file()}
+        reglab(own, "bundle", "--standalone", "--out", own / "alone")
+        paths = [*(own / "release").rglob("*.*"), own / "alone" / "quiz.ipynb"]
+        files = {path: path.read_bytes() for path in paths}
         lesson = Lesson(Course(own), "quiz")
         return files | preview_pages([lesson]) | lesson.pictures
 
@@ -177,7 +178,7 @@ def test_credit_needs_the_mistake_and_no_other(desk, quiz):
 def test_partial_credit_and_its_reasons_reach_every_result(own, desk, tmp_path):
     swapped = "def town_means(t, p):\n    m = pd.Series(p).groupby(t).mean()\n    return m.set_axis(m.index[::-1])"
     partly = {"slope": "slope = 0.5121", "twice": "twice = 3.685", "why": "why = 'a'", "shrink": "shrink = 'c'"}
-    notebook = answered(own, town_means=swapped, **partly)
+    notebook = answered(own, town_means=swapped, typical="typical = 3", **partly)
     for student in ("a", "b"):
         submit(own, student, notebook, "quiz.ipynb", "quiz")
     stock = shutil.copytree(own, tmp_path / "stock")

@@ -1,5 +1,6 @@
 """Simulated students, whose answers are the exercises' own alternatives and misconceptions, and stock phrases."""
 
+import functools
 import json
 import random
 import re
@@ -39,12 +40,7 @@ def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Itera
     by_target: dict[str, list[Definition]] = {}
     for exercise in map(catalogue.__getitem__, exercises_named(released)):
         by_target.setdefault(exercise.target, []).append(exercise)
-    texts = {
-        variant: as_answer(variant, e.target)
-        for exercises in by_target.values()
-        for e in exercises
-        for variant in (e.reference, *e.alternatives, *(m.variant for m in e.misconceptions))
-    }
+    text_of = functools.cache(as_answer)
     right = {target: _right_answers(exercises) for target, exercises in by_target.items()}
     phrases = tomllib.loads((shipped_exercises() / "simulated_answers.toml").read_text(encoding="utf-8"))
     for number in range(1, size + 1):
@@ -65,7 +61,7 @@ def simulate(course: Course, assignment: str, size: int, seed: int = 0) -> Itera
                 mistakes[exercise.name], variant = mistake.name, mistake.variant
             else:
                 variant = draw.choice(right[target])
-            answers[target] = f"{texts[variant]}\n# Simulated student {student}"
+            answers[target] = f"{text_of(variant, target)}\n# Simulated student {student}"
         items: dict[str, list[int]] = {}
         for name in (grade_id(cell) for cell in released["cells"] if role(cell) == "written"):
             if draw.random() < 0.9:

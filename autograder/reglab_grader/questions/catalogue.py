@@ -79,4 +79,7 @@ class _Folder:
             del sys.modules[name]
             kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
             raise UserError(f"{self.folder.name}/{path.name} does not load: {kind}{error}") from error
+        for value in vars(module).values():
+            if isinstance(value, Stated):
+                value.home = self.folder.absolute().parent
         return module

@@ -1,5 +1,6 @@
 """Questions whose answer is stated, as a value or a choice. What students are given depends on its form alone."""
 
+import contextlib
 import keyword
 import math
 from collections.abc import Mapping, Sequence
@@ -20,7 +21,7 @@ from reglab.checking.stated import FORMS
 from reglab.checking.trial import Trial
 from reglab_grader.errors import UserError
 from reglab_grader.questions.answers import Given
-from reglab_grader.questions.exercise import Misconception
+from reglab_grader.questions.exercise import Misconception, blamed_on
 
 
 class Stated:
@@ -28,6 +29,7 @@ class Stated:
 
     alternatives: Sequence[Any] = ()
     topic = ""
+    home = Path()  # the course's folder, from which data sets look for its own files
 
     def __init__(self, name: str, reveal: bool) -> None:
         if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
@@ -110,7 +112,9 @@ class Value(Stated):
         return replace(check, mistakes=listed)
 
     def _plain(self, answer: Any) -> Any:
-        answer = answer() if callable(answer) else answer
+        if callable(answer):
+            with contextlib.chdir(self.home), blamed_on(self):
+                answer = answer()
         data = encode(pd.Series(answer) if isinstance(answer, dict) else answer)
         if data is None or "{'opaque': " in repr(data) or "{'plot': " in repr(data):
             raise self._refusal(f"needs a number, text, an array or a table as its answer, not {answer!r:.60}")
