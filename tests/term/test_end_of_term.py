@@ -45,7 +45,7 @@ c.IncludeHeaderFooter.header = "parts/header.ipynb"
 """
 
 
-def test_next_term_has_the_material_and_the_rubrics_and_no_student(course, tmp_path, monkeypatch):
+def test_next_term_has_the_material_and_the_rubrics_and_no_student(course, tmp_path):
     put(course / "class.csv", "id,first name,last name,email\ns017,Ada,Quill,aq@example.org\n")
     reglab(course, "roster", "class.csv")
     configure(course, SETTINGS)
@@ -63,11 +63,10 @@ def test_next_term_has_the_material_and_the_rubrics_and_no_student(course, tmp_p
     material = ["parts/header.ipynb", "exercises/own.py", "reglab_files/own.csv", f"source/{FIRST}/data/rain.csv"]
     for name in [*material, f"source/{FIRST}/.ipynb_checkpoints/s017.ipynb"]:
         put(course / name, {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
-    # A process reads a course's nbgrader_config.py once.
-    old, new = course.rename(tmp_path / "old"), tmp_path / "new"
+    old, new = course, tmp_path / "new"
     before = snapshot(old)
 
-    said = reglab(tmp_path, "init", "new", "--from", "old")
+    said = reglab(tmp_path, "init", "new", "--from", old)
     assert snapshot(old) == before
     assert "nobody is late" in said and "class.csv, feedback.zip, marks.csv" in said and "Warning" not in said
     everything = b"".join(bytes(path.relative_to(new)) + data for path, data in snapshot(new).items())
@@ -78,7 +77,6 @@ def test_next_term_has_the_material_and_the_rubrics_and_no_student(course, tmp_p
     kept = {"timezone": "Europe/London", "due": {}, "late": {"percent_per_day": 10}, "limits": {"timeout": 20}}
     assert Course(new).settings == {"format": 1} | kept
 
-    monkeypatch.chdir(new)
     submit(new, "t001", solved())
     assert list(graded(new)) == ["t001"]
     with desk_of(new) as desk:
@@ -94,6 +92,12 @@ def test_next_term_warns_of_a_student_in_the_material_and_of_a_secret_that_overr
     said = reglab(tmp_path, "init", ".", "--from", course)
     assert said.count("Warning") == 2 and "marks.csv names a student" in said and "REGLAB_SECRET" in said
     assert (tmp_path / ".reglab" / "secret").read_text() != (course / ".reglab" / "secret").read_text()
+
+
+def test_next_term_of_an_nbgrader_course_keeps_nbgraders_defaults(course, tmp_path):
+    put(course / "reglab.toml", 'timezone = "Asia/Tokyo"\n[due]\n01 = 2020-01-01\n[limits]\nfiles = 5')
+    reglab(tmp_path, "init", "new", "--from", course)
+    assert Course(tmp_path / "new").settings == {"timezone": "Asia/Tokyo", "due": {}, "limits": {"files": 5}}
 
 
 def test_next_term_needs_a_course_and_an_empty_folder_outside_it(course, tmp_path):

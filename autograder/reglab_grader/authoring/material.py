@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,24 +10,24 @@ from pathlib import Path
 from reglab.files import FOLDER
 from reglab_grader.authoring import sync
 from reglab_grader.course import SETTINGS, Course
-from reglab_grader.questions.stages import nbgrader_config
+from reglab_grader.nbgrader_settings import CONFIG
+from reglab_grader.questions.originals import surrounding
 from reglab_grader.storage import write_atomically
 
-CONFIG = "nbgrader_config.py"
 _CLUTTER = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__", ".DS_Store", "._*", "~$*", ".*.partial")
 
 
 def copy_material(course: Course, folder: Path, assignment: str = "") -> None:
     """With an assignment named, the others are left out."""
-    pages = nbgrader_config(course.root).IncludeHeaderFooter
-    framing = [(course.root / pages.get(name, "")).resolve() for name in ("header", "footer")]
     names = [f"source/{assignment}", "exercises", FOLDER, SETTINGS, CONFIG, ".gitignore", ".github"]
-    names += [str(p.relative_to(course.root)) for p in framing if p.is_file() and p.is_relative_to(course.root)]
+    names += [str(path.resolve().relative_to(course.root.resolve())) for path in surrounding(course)]
     for name in names:
         if (course.root / name).is_dir():
             shutil.copytree(course.root / name, folder / name, ignore=_CLUTTER, dirs_exist_ok=True)
         elif (course.root / name).is_file():
             write_atomically(folder / name, (course.root / name).read_bytes())
+    for path in folder.rglob("*"):  # an old course may have been made read-only
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
 
 
 @contextlib.contextmanager

@@ -6,23 +6,24 @@ import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import tomlkit
 
 from reglab_grader.authoring.init import require_empty, starter_files
-from reglab_grader.authoring.material import CONFIG, copy_material
+from reglab_grader.authoring.material import copy_material
 from reglab_grader.course import SECRET_VARIABLE, SETTINGS, Course
 from reglab_grader.errors import UserError
 from reglab_grader.marks.gradebook import open_gradebook, reading_gradebook
 from reglab_grader.marks.gradebook.rubrics import store_rubrics, stored_rubrics
 from reglab_grader.marks.rubric import Rubric
+from reglab_grader.nbgrader_settings import CONFIG, nbgrader_config
 from reglab_grader.platforms._roster import Roster
-from reglab_grader.questions.stages import nbgrader_config
 from reglab_grader.storage import move, staged, write_atomically
 
 _SETTINGS_OF_A_TERM = {"due", "extensions", "handed_in", "groups"}
 _CONFIG_OF_A_TERM = {"db_students", "db_assignments", "student_id", "student_id_exclude", "root", "db_url"}
+# What `sync` has written, and the names by which rubrics know the notebooks.
+_STATE_OF_THE_MATERIAL = (".synced", "notebooks/*.json")
 _MADE_BY_COMMANDS = {"release", "submitted", "autograded", "feedback", "attempts", "upgrades", "gradebook.db"}
 
 
@@ -34,7 +35,7 @@ def next_term(folder: Path, old_folder: Path) -> tuple[Course, list[str]]:
     if new.root.is_relative_to(old.root):
         raise UserError(f"{folder} is inside {old_folder}. Put the new course beside the old one.")
     require_empty(folder)
-    settings, students = _settings(old.settings), _students(old)
+    settings, students = _settings(old), _students(old)
     rubrics, personal = _rubrics(old, students)
     with staged(new.root) as partial:
         for name, data in starter_files().items():
@@ -45,6 +46,8 @@ def next_term(folder: Path, old_folder: Path) -> tuple[Course, list[str]]:
         notes += _naming_students(partial, students)
         (partial / "submitted").mkdir()
         Course(partial).draw_secret()
+        for path in (path for pattern in _STATE_OF_THE_MATERIAL for path in old.state.glob(pattern)):
+            write_atomically(partial / path.relative_to(old.root), path.read_bytes())
         if rubrics:
             with open_gradebook(Course(partial)) as gradebook:
                 for assignment, found in rubrics.items():
@@ -66,14 +69,15 @@ def _move_in(partial: Path, folder: Path) -> None:
         shutil.move(path, folder / path.name)
 
 
-def _settings(old: dict[str, Any]) -> str:
+def _settings(old: Course) -> str:
     """The starter's file with the old values. The old comments stay behind, since they may speak of students."""
-    text = starter_files()[SETTINGS].decode()
-    for name, value in old.items():
+    # The starter's `format` and `[late]` would end an adopted course's use of nbgrader's own defaults.
+    text = "[due]\n" if old.adopted else starter_files()[SETTINGS].decode()
+    for name, value in old.settings.items():
         if name == "due" and value:
             dates = "".join(f"# {line}\n" for line in tomlkit.dumps(value).splitlines())
             text = re.sub(r"(?m)^\[due\]\n(#.*\n)*", lambda _, dates=dates: f"[due]\n# Last term's:\n{dates}", text)  # type: ignore[misc]
-        elif name not in _SETTINGS_OF_A_TERM and value != {}:
+        elif name not in _SETTINGS_OF_A_TERM and (value != {} or old.adopted):
             lines = tomlkit.dumps({name: value})
             place = re.search(rf"(?m)^(\[{name}\]|{name} =.*)\n", text)
             start, end = place.span() if place else (len(text),) * 2 if isinstance(value, dict) else (0, 0)
@@ -108,7 +112,7 @@ def _students(old: Course) -> re.Pattern[str]:
 
 def _rubrics(old: Course, students: re.Pattern[str]) -> tuple[dict[str, list[Rubric]], bool]:
     """Those that markers changed, oldest first, and whether any item named a student."""
-    with reading_gradebook(old.root) as session:
+    with reading_gradebook(old.root, any_age=True) as session:
         stored = {assignment: stored_rubrics(session, assignment)[::-1] for assignment in old.assignments()}
     kept, personal = {}, False
     for assignment, rubrics in stored.items():
@@ -139,6 +143,8 @@ def _advice(old: Course, new: Course) -> list[str]:
     notes = []
     if old.settings.get("due"):
         notes.append(f"No date is set, so nobody is late. Last term's are comments under [due] in {SETTINGS}.")
+    elif old.adopted:
+        notes.append(f"No date is set, so nobody is late. Set them in Formgrader, or under [due] in {SETTINGS}.")
     names = {path.name for path in old.root.glob("[!._]*") if not (new.root / path.name).exists()}
     if left := sorted(names - _MADE_BY_COMMANDS):
         notes.append(f"Left behind, for you to copy if they are material: {', '.join(left)}.")

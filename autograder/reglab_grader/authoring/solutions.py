@@ -18,11 +18,13 @@ from reglab_grader.authoring.wheels import files_under, zipped
 from reglab_grader.cells import role
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
+from reglab_grader.grading.plan import support_files
 from reglab_grader.marks.guides import pictures_named, without_guide
 from reglab_grader.marks.policy import Calendar
+from reglab_grader.nbgrader_settings import nbgrader_config
 from reglab_grader.pages import render
 from reglab_grader.pages.prose import prose, shown
-from reglab_grader.questions.stages import Stages, drop_unshown_pictures, nbgrader_config, stages
+from reglab_grader.questions.stages import Stages, all_stages, drop_unshown_pictures
 from reglab_grader.storage import write_folder
 
 _SECONDS = 600  # for one cell
@@ -30,15 +32,16 @@ _HOW_TO_RESUME = Card("idle", SAVED)._repr_html_()  # under an explorer's still,
 
 
 def solutions(course: Course, assignment: str) -> bytes:
-    """The assignment must have been released. Every name differs from the students' own, so nothing is overwritten."""
-    released = course.released(assignment)
-    beside = {name[1:]: data for name, data in files_under(released.parent, "").items() if not name.endswith(".ipynb")}
-    notebook = worked(course, stages(course, assignment))
-    files = {
-        f"{released.stem}-solutions.ipynb": (nbformat.writes(notebook) + "\n").encode(),
-        f"{released.stem}-solutions.html": _page(assignment, _run(notebook, beside), beside).encode(),
-    }
-    return zipped({f"{assignment}-solutions/{name}": data for name, data in (files | beside).items()})
+    """The assignment must have been released. They unpack into a folder of their own, and overwrite nobody's work."""
+    files = {name[1:]: data for name, data in files_under(course.release_folder(assignment), "").items()}
+    files = {name: data for name, data in files.items() if not name.endswith(".ipynb")}
+    files |= support_files(course, assignment)
+    every = all_stages(course, assignment)
+    # Several notebooks keep their names, since one may load another.
+    notebooks = {Path(each.filename).stem + "-solutions" * (len(every) == 1): worked(course, each) for each in every}
+    files |= {f"{name}.ipynb": (nbformat.writes(notebook) + "\n").encode() for name, notebook in notebooks.items()}
+    pages = {f"{name}.html": _page(assignment, _run(each, files), files).encode() for name, each in notebooks.items()}
+    return zipped({f"{assignment}-solutions/{name}": data for name, data in (pages | files).items()})
 
 
 def worked(course: Course, notebooks: Stages) -> Any:

@@ -56,7 +56,7 @@ class Upgrade:
         folder, lessons = self.course.root / "source" / assignment, []
         files: dict[str, bytes] = {}
         pictures, checks = stored_pictures(self.course, assignment).name, f"{FOLDER}/{CHECKS}/"
-        notebooks = sorted(folder.glob("[!.]*.ipynb"))
+        notebooks = self.course.sources(assignment)
         for path in notebooks:
             notebook = read_as_saved(path)
             base = self._finder.base_of(path, notebook.cells) if notebook.get("nbformat") == 4 else None
