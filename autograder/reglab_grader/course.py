@@ -52,7 +52,8 @@ class Course:
                     f"This is not a course folder: it has no {SETTINGS}, and no nbgrader notebooks in source/. "
                     "Make one with `reglab init DIR`."
                 )
-            course = cls(folder)
+            named = folder / configured(folder, "CourseDirectory", "root", "")
+            course = cls(named.resolve() if named.is_dir() else folder)
         _ = course.limits  # so that bad settings stop a command before it changes anything
         if course.adopted:
             require_usual_layout(course.root)
@@ -88,7 +89,8 @@ class Course:
             if type(value) not in (int, float) or not 0 < value < 1e9:
                 raise UserError(f"In {SETTINGS}, the limit {name} must be a number above zero, not {value!r}.")
         if self.adopted:
-            given = {"timeout": cell_seconds(self.root) or Limits(**given).submission_seconds} | given
+            seconds = cell_seconds(self.root) or Limits.submission_seconds
+            given = {"timeout": seconds, "submission_seconds": max(Limits.submission_seconds, 5 * seconds)} | given
         return Limits(**given)
 
     @property

@@ -1,5 +1,6 @@
 """What a course's nbgrader_config.py says."""
 
+import contextlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ def nbgrader_config(root: Path) -> Config:
 @lru_cache(maxsize=16)
 def _loaded(root: Path, _text: bytes) -> Config:
     try:
-        return PyFileConfigLoader(CONFIG, str(root)).load_config()
+        with contextlib.chdir(root):  # as nbgrader loads it
+            return PyFileConfigLoader(CONFIG, str(root)).load_config()
     except Exception as error:
         raise UserError(f"{CONFIG} does not load: {type(error).__name__}: {error}") from error
 

@@ -17,7 +17,7 @@ def autograder_zip(course: Course, assignment: str, platform: Platform) -> bytes
     files = {name: text.encode() for name, text in scripts.items()} | dict([grader_wheel()])
     files |= {f"course/{SETTINGS}": settings.encode(), "course/.reglab/secret": course.secret.encode()}
     for folder in (f"source/{assignment}", "exercises", FOLDER):
-        files |= files_under(course.root / folder, f"course/{folder}")
+        files |= files_under(course.root / folder, f"course/{folder}", course.adopted)
     for path in surrounding(course):
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     if (config := course.root / "nbgrader_config.py").is_file():

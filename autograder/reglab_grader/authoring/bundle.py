@@ -22,7 +22,9 @@ def bundle(course: Course, assignments: list[str]) -> bytes:
     files[f"{TOP}/TROUBLESHOOTING.html"] = render("guide", guide=prose(guide, ours=True)).encode()
     files[f"{TOP}/{ORIGINALS}/{stamp}.json"] = json.dumps(_label(course)).encode()
     for assignment in assignments:
-        files |= files_under(course.release_folder(assignment), f"{TOP}/{ORIGINALS}/{stamp}/{assignment}")
+        files |= files_under(
+            course.release_folder(assignment), f"{TOP}/{ORIGINALS}/{stamp}/{assignment}", course.adopted
+        )
     return zipped(files)
 
 

@@ -13,7 +13,9 @@ from reglab_grader.authoring.init import require_empty, starter_files
 from reglab_grader.authoring.material import copy_material
 from reglab_grader.course import SECRET_VARIABLE, SETTINGS, Course
 from reglab_grader.errors import UserError
+from reglab_grader.intake.naming import carry_prefixes
 from reglab_grader.marks.gradebook import open_gradebook, reading_gradebook
+from reglab_grader.marks.gradebook.enrolment import roster_of
 from reglab_grader.marks.gradebook.rubrics import store_rubrics, stored_rubrics
 from reglab_grader.marks.rubric import Rubric
 from reglab_grader.nbgrader_settings import CONFIG, nbgrader_config
@@ -52,6 +54,7 @@ def next_term(folder: Path, old_folder: Path) -> tuple[Course, list[str]]:
             with open_gradebook(Course(partial)) as gradebook:
                 for assignment, found in rubrics.items():
                     store_rubrics(gradebook.db, assignment, found)
+                    carry_prefixes(old, Course(partial), assignment)
                 gradebook.db.commit()
         _move_in(partial, new.root)
     if rubrics:
@@ -103,7 +106,7 @@ def _clear_config(path: Path) -> list[str]:
 
 def _students(old: Course) -> re.Pattern[str]:
     """What can only mean a student: a full name, an address, or an id that is neither a word nor a small number."""
-    people = Roster.load(old.state).people.values()
+    people = roster_of(old).people.values()
     ids = {*(person.id for person in people), *(path.name for path in (old.root / "submitted").glob("[!.]*/"))}
     words = {each for each in ids if re.search(r"\d", each) and len(each) >= (7 if each.isdigit() else 4)}
     words |= {person.email for person in people} | {person.name for person in people if person.first and person.last}

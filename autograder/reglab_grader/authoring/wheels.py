@@ -61,9 +61,10 @@ def zipped(files: dict[str, bytes], date: tuple[int, ...] | None = None) -> byte
     return stream.getvalue()
 
 
-def files_under(folder: Path, prefix: str) -> dict[str, bytes]:
+def files_under(folder: Path, prefix: str, hidden: bool = False) -> dict[str, bytes]:
     found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    wanted = [name for name in found if not any(part[0] == "." or part == "__pycache__" for part in name.parts)]
+    clutter = ("__pycache__", *(("._", ".DS_Store", ".ipynb_checkpoints") if hidden else (".",)))
+    wanted = [name for name in found if not any(part.startswith(clutter) for part in name.parts)]
     return {f"{prefix}/{name.as_posix()}": found[name].read_bytes() for name in wanted}
 
 

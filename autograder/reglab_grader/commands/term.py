@@ -26,12 +26,12 @@ def roster(file: Path) -> None:
     """
     from reglab_grader.intake.collecting import stamp_from_sheets
     from reglab_grader.intake.enrolment import enrol
+    from reglab_grader.marks.gradebook.enrolment import roster_of
     from reglab_grader.marks.policy import Calendar
-    from reglab_grader.platforms._roster import Roster
 
     course = Course.here()
     with course.lock():
-        zone, people = Calendar(course).zone, Roster.load(course.state)
+        zone, people = Calendar(course).zone, roster_of(course)
         done = enrol(people, file)
         with _recording(course, people):
             people.save(course.state)
@@ -55,14 +55,14 @@ def collect(assignment: str, path: Path, take_all: bool, force: bool) -> None:
     from reglab_grader.intake.collecting import Collection, collect
     from reglab_grader.intake.downloads import open_download, require_attempts
     from reglab_grader.intake.editions import outlines
+    from reglab_grader.marks.gradebook.enrolment import roster_of
     from reglab_grader.marks.policy import Calendar
-    from reglab_grader.platforms._roster import Roster
 
     course = Course.here()
     (assignment,) = course.assignments([assignment])
     with course.lock(), open_download(path, assignment) as download:
         require_attempts(download, path)
-        people, calendar = Roster.load(course.state), Calendar(course)
+        people, calendar = roster_of(course), Calendar(course)
         if not force:
             _refuse_anothers(course, assignment, download, path)
         collection = Collection(assignment, outlines(course, assignment), calendar.zone, calendar.due.get(assignment))

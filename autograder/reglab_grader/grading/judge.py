@@ -110,10 +110,14 @@ class Judge:
 
     def _mark(self, step: Step, test: Test, asked: Asked) -> None:
         in_order, alone, noted = self._in_order(test), partial(self._alone, test, asked), len(self.notes)
+
+        def tried(version: Version) -> AutoMark:
+            return in_order if not test.demands and self._is_a_later_answer(version, asked) else alone(version)
+
         if asked.stated:
             mark = self.rule.settle_stated(asked, in_order, partial(self._again, test))
         else:
-            mark = self.rule.settle(asked, lambda: in_order, alone, ran=True)
+            mark = self.rule.settle(asked, lambda: in_order, tried, ran=True)
         # Other tries may only mend an instructor's own test, and not by leaving out the very code that it objects to.
         if not test.demands and mark is not in_order:
             gained = mark.points - in_order.points
@@ -131,6 +135,11 @@ class Judge:
         self.marks[test.name] = mark
         passed = {"output_type": "stream", "name": "stdout", "text": f"{test.name}: passed.\n"}
         self.outputs[step] = [passed if mark.passed else error_output("AssertionError", mark.hint)]
+
+    def _is_a_later_answer(self, version: Version, asked: Asked) -> bool:
+        """Whether it takes what the test reads from further down, where another question asks for the same name."""
+        below = [self.steps[cell].slot for cell, _ in version.roots if cell > asked.cell]
+        return any(slot and analyse(slot.solved).binds & asked.reads for slot in below)
 
     def _in_order(self, test: Test) -> AutoMark:
         """An earlier answer's list or table is first tried as an array, which is far quicker than a loan."""

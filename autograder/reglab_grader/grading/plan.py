@@ -204,8 +204,9 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:
-        # As typed where it can be, since a last semicolon keeps a number from being taken for a score.
-        plain = slot.solved if len(rest) == len(body) else "\n".join(rest)
+        # A last semicolon keeps a number from being shown, and so from being taken for a score.
+        quiet = body and slot.solved.split("\n")[(body[-1].end_lineno or 0) - 1].encode()[body[-1].end_col_offset :]
+        plain = "\n".join(rest + ["pass"] * bool(quiet and quiet.lstrip().startswith(b";")))
         return Test(slot.grade_id, points, [], plain, answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)

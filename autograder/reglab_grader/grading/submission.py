@@ -1,6 +1,7 @@
 """Grading as a function, from a submission's files to its verdict. It touches no course folder or gradebook."""
 
 import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import PurePosixPath
 
@@ -19,7 +20,8 @@ from reglab_grader.intake.answers import Answer
 from reglab_grader.intake.choosing import take_in
 from reglab_grader.intake.files import Submission
 from reglab_grader.intake.reading import SubmittedCell
-from reglab_grader.intake.rebuild import Rebuilt, rebuild
+from reglab_grader.intake.rebuild import Rebuilt, Step, rebuild
+from reglab_grader.intake.template import Slot, Template
 
 _MAX_MODULE_BYTES = 2**20
 
@@ -34,7 +36,7 @@ def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Ve
         found = take_in([part.template for part in plan.parts.values()], submission, sandbox.limits.notebook_mb)
         launcher_for(sandbox).preload(plan.modules)
         parts = {
-            prefix: _graded(part, rebuilt, submission, sandbox) if rebuilt else _absent(part)
+            prefix: _graded(_among(plan, part, found), rebuilt, submission, sandbox) if rebuilt else _absent(part)
             for (prefix, part), rebuilt in zip(plan.parts.items(), found, strict=True)
         }
         whole = replace(_blank(plan, submission, "graded"), questions=plan.questions, confined=not sandbox.gaps)
@@ -65,6 +67,21 @@ def _graded(plan: Plan, rebuilt: Rebuilt, submission: Submission, sandbox: Sandb
         limits_hit=asdict(sandbox.limits) if judge.limit_hit else {},
         notebooks={plan.template.filename: graded_notebook(plan.template, rebuilt.steps, judge.outputs)},
     )
+
+
+def _among(plan: Plan, part: Plan, found: Sequence[Rebuilt | None]) -> Plan:
+    """A notebook may `%run` or import another that it names. It gets the student's, without its tests."""
+    code = "\n".join(slot.solved for slot in part.template.slots if slot.is_code)
+    others = {
+        other.template.filename: graded_notebook(other.template, _but_tests(rebuilt), {}).encode()
+        for other, rebuilt in zip(plan.parts.values(), found, strict=True)
+        if rebuilt and other is not part and other.template.filename.removesuffix(".ipynb") in code
+    }
+    return replace(part, files=part.files | others) if others else part
+
+
+def _but_tests(rebuilt: Rebuilt) -> list[Step]:
+    return [step for step in rebuilt.steps if step.role != "test" and not step.parked]
 
 
 def _absent(plan: Plan) -> Verdict:
@@ -102,8 +119,7 @@ def proven(plan: Plan, sandbox: Sandbox) -> Plan:
     A test that the solution fails would otherwise cost the whole class its points.
     """
     modules: tuple[str, ...] = ()
-    for part in plan.parts.values():
-        judge, loaded = _grade_own(part, sandbox, solved=True)
+    for part, judge, loaded in _grade_own(plan, sandbox, solved=True):
         if lost := [f"{name}: {mark.hint}" for name, mark in judge.marks.items() if mark.outcome != "passed"]:
             raise UserError(f"{_named(plan, part)} does not score full marks. " + " ".join(lost))
         modules += loaded
@@ -113,8 +129,7 @@ def proven(plan: Plan, sandbox: Sandbox) -> Plan:
 def check_blank(plan: Plan, sandbox: Sandbox) -> list[str]:
     """Warnings. nbgrader allows a test that the blank passes, so only a notebook with our exercises is refused."""
     warnings = []
-    for part in plan.parts.values():
-        judge, _ = _grade_own(part, sandbox, solved=False)
+    for part, judge, _ in _grade_own(plan, sandbox, solved=False):
         if free := [name for name, mark in judge.marks.items() if mark.points]:
             warnings.append(f"The blank form of {_named(plan, part)} scores above zero, on {', '.join(free)}.")
             if any(test.demands for test in part.tests.values()):
@@ -126,25 +141,27 @@ def _named(plan: Plan, part: Plan) -> str:
     return f"source/{plan.assignment}{f'/{part.template.filename}' if plan.members else ''}"
 
 
-def _grade_own(plan: Plan, sandbox: Sandbox, solved: bool) -> tuple[Judge, tuple[str, ...]]:
-    answers = ("answer", "written", "setup") if plan.template.unlocked else ("answer", "written")
-    cells = [
-        SubmittedCell(
-            slot.solved if solved and slot.is_code and slot.role in answers else slot.released,
-            slot.is_code,
-            slot.grade_id,
-        )
-        for slot in plan.template.slots
-    ]
-    # The first run also loads the libraries, which a tight limit on students' cells must not cut short.
-    judge = Judge(plan, rebuild(plan.template, cells), launcher_for(sandbox), plan.files, SETUP_SECONDS)
-    with contextlib.closing(judge.workspace):
-        try:
-            judge.run()
-            modules = judge.workspace.session.request({"op": "imported"}, SETUP_SECONDS)["modules"]
-        except Exception as error:
-            raise UserError(f"source/{plan.assignment} does not run: {error}.") from error
-    return judge, tuple(modules)
+def _grade_own(plan: Plan, sandbox: Sandbox, solved: bool) -> Iterator[tuple[Plan, Judge, tuple[str, ...]]]:
+    found = [_filled_in(part.template, solved) for part in plan.parts.values()]
+    for part, rebuilt in zip(plan.parts.values(), found, strict=True):
+        # The first run also loads the libraries, which a tight limit on students' cells must not cut short.
+        seconds = max(SETUP_SECONDS, sandbox.limits.timeout)
+        judge = Judge(part, rebuilt, launcher_for(sandbox), _among(plan, part, found).files, seconds)
+        with contextlib.closing(judge.workspace):
+            try:
+                judge.run()
+                modules = judge.workspace.session.request({"op": "imported"}, SETUP_SECONDS)["modules"]
+            except Exception as error:
+                raise UserError(f"{_named(plan, part)} does not run: {error}.") from error
+        yield part, judge, tuple(modules)
+
+
+def _filled_in(template: Template, solved: bool) -> Rebuilt:
+    def text(slot: Slot) -> str:
+        theirs = slot.role in ("answer", "written") or template.is_open(slot)
+        return slot.solved if solved and theirs and slot.is_code else slot.released
+
+    return rebuild(template, [SubmittedCell(text(slot), slot.is_code, slot.grade_id) for slot in template.slots])
 
 
 def _data(submission: Submission) -> dict[str, bytes]:

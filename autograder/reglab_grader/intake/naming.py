@@ -54,6 +54,11 @@ def keep_prefixes(course: Course, assignment: str, templates: Mapping[str, Templ
     write_atomically(_path(course, assignment), json.dumps(earlier | latest))
 
 
+def carry_prefixes(old: Course, new: Course, assignment: str) -> None:
+    """For a course that takes over another's rubrics, which go by these names."""
+    write_atomically(_path(new, assignment), json.dumps(_record(old, assignment)))
+
+
 def _ids(template: Template) -> set[str]:
     return {name for slot in template.slots for name in (slot.grade_id, slot.cell.get("id")) if name}
 

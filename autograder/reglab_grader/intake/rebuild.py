@@ -105,7 +105,7 @@ class _Rebuilder:
             place = self.template.place_of(cell, anchor)
             # What a cell defines says more than its metadata, which a copied cell inherits.
             defined = self.answers_defined(cell) if cell.is_code else []
-            misfiled = bool(defined) and place not in defined
+            misfiled = bool(defined) and place not in defined and not self.holds_its_own(place, cell)
             if misfiled and (
                 self.awaits(defined[0], cell, cells) if place is None else self.slots[place].role == "answer"
             ):
@@ -128,6 +128,13 @@ class _Rebuilder:
                 extra = _extra(cell, slot, self.template.released_lines)
                 if extra.source.strip():
                     self.added[place].append(extra)
+
+    def holds_its_own(self, place: int | None, cell: SubmittedCell) -> bool:
+        """Two answers may define one name, and an answer that is a value may come with a copy of another."""
+        if place is None:
+            return False
+        ours, theirs = analyse(self.slots[place].solved), analyse(cell.source)
+        return bool(ours.binds & theirs.binds if self.template.unlocked else ours.defines & theirs.defines)
 
     def edited_from(self, cell: SubmittedCell, anchor: int, cells: list[SubmittedCell]) -> int | None:
         """The unlocked cell that this one stands in for. In an older notebook, only its text shows that."""
@@ -261,6 +268,7 @@ class _Rebuilder:
                     self.notes.append(f"`{step.answer}` is blank, but other text was added; check if it is there.")
                 continue
             holders = [other for other in theirs if other.is_code and step.slot.target in analyse(other.source).defines]
+            holders = [h for h in holders if not (h.slot and step.slot.target in analyse(h.slot.solved).defines)]
             if holders:
                 step.parked = True
                 self.answers[step.answer] = Answer.of(holders[-1].source)

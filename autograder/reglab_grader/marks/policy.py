@@ -37,7 +37,7 @@ class Calendar:
         late = _table(course.settings, "late")
         if unknown := late.keys() - {"percent_per_day", "grace_minutes", "max_percent"}:
             raise _bad(f"[late] has no setting {min(unknown)}; it takes percent_per_day, grace_minutes, max_percent")
-        self.per_day = _number(late, "percent_per_day", 0 if "late" in course.settings else _stock_rate(course), 100)
+        self.per_day = _number(late, "percent_per_day", 0 if "percent_per_day" in late else _stock_rate(course), 100)
         self.most = _number(late, "max_percent", 100, 100)
         self.grace = timedelta(minutes=_number(late, "grace_minutes", 0, 100_000))
         self.due = {self._assignment(name): self._time(value) for name, value in _table(course.settings, "due").items()}

@@ -9,9 +9,10 @@ from sqlalchemy import func, select, update
 
 from reglab_grader.course import Course
 from reglab_grader.intake.times import TIMESTAMP
+from reglab_grader.marks.gradebook import reading_gradebook
 from reglab_grader.marks.policy import Calendar
 from reglab_grader.platforms import platform_of
-from reglab_grader.platforms._roster import Roster
+from reglab_grader.platforms._roster import Person, Roster
 
 
 def people(session: Any) -> dict[str, tuple[str, str, str]]:
@@ -19,6 +20,16 @@ def people(session: Any) -> dict[str, tuple[str, str, str]]:
     student = api.Student
     rows = session.execute(select(student.id, student.first_name, student.last_name, student.email))
     return {id: (first or "", last or "", email or "") for id, first, last, email in rows}
+
+
+def roster_of(course: Course) -> Roster:
+    """An adopted course's has the gradebook's students too, so that a download does not give them second ids."""
+    roster = Roster.load(course.state)
+    if course.adopted:
+        with reading_gradebook(course.root, any_age=True) as session:
+            known = {id: Person(id, *names, listed=False) for id, names in people(session).items()}
+        roster.people = known | roster.people
+    return roster
 
 
 def extensions(session: Any, assignment: str) -> dict[str, timedelta]:
