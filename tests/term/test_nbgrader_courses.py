@@ -110,7 +110,11 @@ def test_a_missing_package_is_named(root, place):
 @pytest.mark.parametrize(
     ("source", "config", "cause"),
     [
-        (SMALL | {"metadata": {"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}}, "", "written in R"),
+        (
+            SMALL | {"metadata": {"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}},
+            "",
+            "written in R",
+        ),
         (notebook(marked("1", "a", locked=True, schema_version=99)), "", "Schema version is too new"),
         (SMALL, "c.CourseDirectory.submitted_directory = 'in'", "sets submitted_directory"),
         (SMALL, "c.CourseDirectory.db_url = 'sqlite:///other.db'", "sets db_url"),
@@ -139,7 +143,9 @@ HABITS = notebook(
     "shown = total([1, 2])",
     graded_test("doc", "import doctest\nassert doctest.testmod() == (0, 1)"),
     graded_test("source", "import inspect\nassert 'sum(' not in inspect.getsource(total)"),
-    graded_test("mock", "from unittest import mock\nwith mock.patch('__main__.total'):\n    total()\nassert shown == 3"),
+    graded_test(
+        "mock", "from unittest import mock\nwith mock.patch('__main__.total'):\n    total()\nassert shown == 3"
+    ),
     graded_test("partial", "1.5 * (total([1, 0]) == 1) + 1.5 * (total([1, 1]) == 2)", 3),
     graded_test("quiet", "total([0, 0]);"),
     graded_test("rate", "assert RATE == 2"),
@@ -166,7 +172,10 @@ def test_the_habits_of_nbgraders_users_get_nbgraders_scores(root):
     write_course(root, {"p.ipynb": HABITS, "answers.key": "x"} | beside, SETTINGS)
     put(root / "source" / "header.ipynb", notebook(text("Welcome"), "NAME = ''"))
     assert "scores above zero, on source, quiet, rate, banned" in reglab(root / "source", "release")
-    assert {p.relative_to(root / "release" / "hw").as_posix() for p in snapshot(root / "release")} == {"p.ipynb", *beside}
+    assert {p.relative_to(root / "release" / "hw").as_posix() for p in snapshot(root / "release")} == {
+        "p.ipynb",
+        *beside,
+    }
     blank = released(root, "p.ipynb")
     assert "".join(blank["cells"][0]["source"]) == "Welcome" and "pass  # here" in "".join(cell(blank, "f1")["source"])
 

@@ -11,10 +11,10 @@ from nbgrader.api import Gradebook
 from classroom import as_bytes, exported, graded, put, reglab, zipped
 from marker import Marker, desk_of
 from reglab_grader.course import Course
+from reglab_grader.errors import UnreadableError
 from reglab_grader.grading.plan import make_plan
 from reglab_grader.intake.choosing import take_in
 from reglab_grader.intake.files import Submission
-from reglab_grader.errors import UnreadableError
 from stock_course import answer, graded_test, hand_in, notebook, text, with_answers, write_course, written
 
 
@@ -156,7 +156,9 @@ def test_a_notebook_may_run_a_helper_or_the_students_other_notebook(root):
 
 def test_every_notebook_reaches_students_and_comes_back(root, tmp_path):
     reglab(root, "bundle", "--out", tmp_path / "b.zip")
-    assert {"one.ipynb", "two.ipynb"} <= {name.rpartition("/")[2] for name in zipfile.ZipFile(tmp_path / "b.zip").namelist()}
+    assert {"one.ipynb", "two.ipynb"} <= {
+        name.rpartition("/")[2] for name in zipfile.ZipFile(tmp_path / "b.zip").namelist()
+    }
     reglab(root, "bundle", "--standalone", "--out", tmp_path / "alone")
     alone = {path.name: json.loads(path.read_bytes()) for path in (tmp_path / "alone").iterdir()}
     assert sorted(alone) == ["hw-one.ipynb", "hw-two.ipynb"]
