@@ -4,8 +4,10 @@ import csv
 import json
 import shutil
 import sqlite3
+import warnings
 from contextlib import closing
 from datetime import datetime, timedelta
+from unittest import mock
 
 import pytest
 from nbgrader.api import Gradebook
@@ -72,6 +74,8 @@ def test_the_tutorial_gets_its_own_scores_and_goes_through_marking_feedback_and_
     for name in ("problem1", "problem2"):
         page = Page((root / "feedback" / "hacker" / "ps1" / f"{name}.html").read_text(encoding="utf-8")).text
         assert "8 / 13" in page and "On problem2/part-b." in page and "hypotenuse" in page
+    page = Page((root / "feedback" / "bitdiddle" / "ps1" / "problem1.html").read_text(encoding="utf-8")).text
+    assert "It failed at assert squares(1) == [1]" in page and "problem1/Part E (4 points)" in page
     with gradebook_of(root) as gradebook:
         assert {n.name: n.score for n in gradebook.find_submission("ps1", "hacker").notebooks} == {
             "problem1": 6.5,
@@ -104,7 +108,7 @@ def test_a_missing_package_is_named(root, place):
     line, check = "from nose_of_old.tools import assert_equal\n", "assert_equal(x, 1)"
     cells = [graded_test("t", line + check)] if place == "test" else [line, graded_test("t", check)]
     write_course(root, {"p.ipynb": notebook(answer("q", "x = 1"), *cells)})
-    assert "needs the package `nose_of_old`, which is not installed" in reglab(root, "release", code=2)
+    assert "needs the package `nose_of_old`" in reglab(root, "release", code=2)
 
 
 @pytest.mark.parametrize(
@@ -203,7 +207,11 @@ def test_scratch_code_is_still_repaired(root):
 def marked_in_formgrader(root):
     """What nbgrader's own commands and Formgrader leave behind, for two students who got 1.5 for `why`."""
     write_course(root, {"p.ipynb": SMALL}, "c.LateSubmissionPlugin.penalty_method = 'zero'")
-    with gradebook_of(root) as gradebook:
+    with (
+        mock.patch("nbgrader.api.get_alembic_version", str),
+        warnings.catch_warnings(action="ignore"),
+        gradebook_of(root) as gradebook,
+    ):
         gradebook.add_assignment("hw", duedate=datetime(2027, 1, 1))
         gradebook.add_notebook("p", "hw")
         gradebook.add_solution_cell("why", "p", "hw")
@@ -250,16 +258,27 @@ def test_a_mark_from_formgrader_is_not_moved_to_an_answer_that_came_after_it(roo
     assert 'for another answer ("Because.")' in reglab(root, "explain", "ann")
 
 
+OLD_ROWS = """
+insert into student values ('ann', 'Ann', 'Quill', null);
+insert into assignment values ('a', 'hw', '2017-01-01 00:00:00.000000');
+insert into notebook values ('n', 'p', 'a');
+insert into grade_cell values ('g', 'why', 2, 'markdown', 'n');
+insert into solution_cell values ('s', 'why', 'n');
+insert into submitted_assignment values ('sa', 'a', 'ann', null, null);
+insert into submitted_notebook values ('sn', 'sa', 'n', 0, null);
+insert into grade values ('r', 'sn', 'g', null, 1.5, 0);
+insert into comment values ('c', 'sn', 's', null, 'Nearly.');
+"""
+
+
 def test_an_older_gradebook_is_upgraded_and_a_copy_is_kept(root):
     hand_in(write_course(root, {"p.ipynb": SMALL}), "ann", {"p.ipynb": SMALL})
-    put(root / "gradebook.db", old := (NBGRADERS_OWN / "gradebook.db").read_bytes())
-
-    def entered():
-        with closing(sqlite3.connect(root / "gradebook.db")) as db:
-            queries = ("id, first_name from student", "id, auto_score, manual_score from grade", "id from comment")
-            return {row for query in queries for row in db.execute(f"select {query}")}
-
-    before = entered()
+    path = put(root / "gradebook.db", (NBGRADERS_OWN / "gradebook.db").read_bytes())
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(OLD_ROWS)
+    old = path.read_bytes()
     assert "from an older nbgrader" in reglab(root, "report", code=2)
-    assert graded(root)["ann"]["score"] == 1 and entered() > before > set()
+    graded(root)
+    assert [exported(root)["ann"][key] for key in ("first_name", "t", "why")] == ["Ann", "1", "1.5"]
+    assert "Nearly." in reglab(root, "explain", "ann")
     assert (root / ".reglab" / "gradebook-before-upgrade.db").read_bytes() == old

@@ -19,7 +19,6 @@ from reglab_grader.marks.gradebook.enrolment import roster_of
 from reglab_grader.marks.gradebook.rubrics import store_rubrics, stored_rubrics
 from reglab_grader.marks.rubric import Rubric
 from reglab_grader.nbgrader_settings import CONFIG, nbgrader_config
-from reglab_grader.platforms._roster import Roster
 from reglab_grader.storage import move, staged, write_atomically
 
 _SETTINGS_OF_A_TERM = {"due", "extensions", "handed_in", "groups"}

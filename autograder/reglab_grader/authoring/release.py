@@ -62,7 +62,7 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> tuple[Plan, li
         files |= {
             f"{FOLDER}/{CHECKS}/{path.name}": path.read_bytes() for path in course.checks(assignment).glob("*.json")
         }
-        if course.limits.timeout != TIMEOUT:
+        if checks and course.limits.timeout != TIMEOUT:
             files[f"{FOLDER}/{LIMITS}"] = json.dumps({"timeout": course.limits.timeout})
         keep_edition(course, assignment)
         write_folder(course.release_folder(assignment), plan.files | pictures | files)

@@ -1,11 +1,13 @@
 """Run a rebuilt notebook in a sandbox, and compare what comes back with the reference's results, out here."""
 
+import ast
 import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
+from textwrap import shorten
 
 from reglab.cell_code import analyse
 from reglab.checking.assess import NOT_ATTEMPTED, PASSED, Finding, assess, credited
@@ -302,12 +304,28 @@ class Judge:
             if ran.failure.error == "NotImplementedError" or (answer and not answer.attempted):
                 return NOT_ATTEMPTED, 0
             if ran.failure.error != "AssertionError":
-                return Finding("error", f"The instructor's test stopped with {ran.failure.error}."), 0
+                return Finding(
+                    "error", f"The instructor's test stopped with {ran.failure.error}.{self._shown(test, ran)}"
+                ), 0
         # As in nbgrader, a cell that ends in a number gives that many points.
         points = test.points if ran.number is None or ran.truth else min(max(ran.number, 0), test.points)
         if ran.failure or ran.truth is False or points < test.points:
-            return Finding("wrong", "The instructor's test did not pass."), 0 if ran.failure else points
+            return Finding(
+                "wrong", f"The instructor's test did not pass.{self._shown(test, ran)}"
+            ), 0 if ran.failure else points
         return PASSED, points
+
+    def _shown(self, test: Test, ran: Ran) -> str:
+        """The line at which it failed, if students were given that line."""
+        number = ran.failure and ran.failure.line
+        line = "".join(test.plain.split("\n")[number - 1 : number]).strip() if number else ""
+        (slot,) = (slot for slot in self.plan.template.slots if slot.grade_id == test.cell)
+        with contextlib.suppress(SyntaxError):
+            if "`" not in line and line in filter(
+                None, map(str.strip, ast.unparse(ast.parse(slot.released)).split("\n"))
+            ):
+                return f" It failed at `{shorten(line, 160, placeholder=' …')}`."
+        return ""
 
     def _missing_import(self, ran: Ran) -> str | None:
         """The latest package that the instructor's own cells could not import."""

@@ -29,4 +29,9 @@ def shown(course: Course, plan: Plan, student: str, line: Line) -> Shown:
         text = line.answer.text
         return Shown(line, [GradedCell(text, is_code, True, pictures_of(path, name, text))])
     cells = graded_cells(path) if not name or line.answer.unsure else []
+    if not name and line.question.role == "task":
+        # Its answer is most likely just below it.
+        own = line.question.grade_id.rpartition("/")[2]
+        start = next((place for place, cell in enumerate(cells) if cell.grade_id == own), 0)
+        cells = [*cells[start:], *cells[:start]]
     return Shown(line, [cell for cell in cells if cell.students and not (name and (cell.is_code or cell.grade_id))])

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from reglab_grader.intake.template import Slot
 
 _LOOK_BACK = 4  # cells, for the heading over a question
+_MADE_UP = re.compile(r"cell-[0-9a-f]{16}")  # a grade id as Create Assignment makes it
 _HEADING = re.compile(r"(?m)^#{1,6} +(.*)\n?")
 _MARKERS = re.compile(r"(?im)^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?")
 _GUIDE = re.compile(r"(?im)^[#*_ ]*(?:marking guide|mark scheme|rubric)\b[*_.:,( ]*(?:out of ([\d.]*\d)[*_.:) ]*)?")
@@ -60,6 +61,9 @@ def _asking(slots: Sequence[Slot], place: int) -> list[Slot]:
 def _guide(slot: Slot, asking: list[Slot], files: Mapping[str, bytes]) -> Guide:
     question, title = "\n\n".join(cell.released for cell in asking), slot.grade_id.replace("_", " ")
     headings = list(_HEADING.finditer(asking[0].released)) if asking else []
+    prefix, slash, name = slot.grade_id.rpartition("/")
+    if headings and _MADE_UP.fullmatch(name):
+        title = prefix + slash + headings[0 if slot.role == "task" else -1][1].strip()
     if headings and slot.role != "task":
         question = question[headings[-1].end() :]
     model, schemes = "", [_withheld(cell) for cell in asking]
