@@ -118,9 +118,10 @@ def _tests(cells: list[Cell], answers: list[str]) -> list[Asked]:
 
 def _stale(rehearsal: Rehearsal, namespace: dict[str, Any]) -> Iterator[str]:
     for name, finding in rehearsal.findings.items():
-        if finding.outcome not in ("passed", "timeout", "undecided") and examine(name, namespace).passed:
+        if finding.outcome not in ("passed", "timeout", "undecided") and (here := examine(name, namespace)).passed:
+            state = "is answered" if here.unmarked else "passes"
             yield (
-                f"`{name}` passes here, but not in the saved file. {finding.happened} Save, and run this cell again. "
+                f"`{name}` {state} here, but not in the saved file. {finding.happened} Save, and run this cell again. "
                 "If it still fails, it leans on a cell that you have since changed, moved or deleted."
             )
 

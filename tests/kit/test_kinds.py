@@ -88,6 +88,7 @@ VALUES = [
     (Value("v", {"age", "size"}), [["size", "age"], {"size", "age"}], [{"age"}, ["age", "size", "rooms"]]),
     (Value("v", lambda: MEANS), [MEANS[::-1], dict(MEANS)], [MEANS.to_numpy(), MEANS.set_axis(["Bath", "Ayr"])]),
     (Value("v", dict(MEANS)), [MEANS.to_frame()], [MEANS.reset_index(drop=True)]),
+    (Value("v", pd.DataFrame({"n": [1000], "t": ["a"]}), rtol=0.01), [{"t": ["a"], "n": [1001]}], [{"n": [1000]}]),
     (Value("v", MEANS, ordered=True), [MEANS], [MEANS[::-1]]),
 ]
 
@@ -186,6 +187,12 @@ def test_labels_and_order_count_where_they_are_asked_for():
     assert "has no column 'kind'" in seen(returning(FRAME), lambda n: FRAME[["price"]]).hint
     for form in (ROWS[::-1], ROWS.set_axis([2, 0, 1]), ROWS.set_axis([7, 8, 9]).iloc[:, ::-1], ROWS.to_dict("list")):
         assert seen(returning(ROWS, told=True), lambda n, form=form: form).passed
+
+
+def test_a_mistake_that_happens_to_give_a_table_is_known_by_its_numbers():
+    exercise = returning(np.array([1.0, 2]))
+    exercise.mistake("means", "A hint.")(lambda n: MEANS)
+    assert seen(exercise, lambda n: MEANS.set_axis(["x", "y"])).misconception == "means"
 
 
 def fitted(x, y):

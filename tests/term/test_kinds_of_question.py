@@ -193,7 +193,7 @@ def test_partial_credit_and_its_reasons_reach_every_result(own, desk, tmp_path):
     reasons = ["slope of x on y. That earns 1 of the 2 points.", "training error is high", "1 of the 2 right options"]
     assert [reason for reason in reasons if reason not in said] == [] and "1.84" not in said
     assert "The test gave 1: partly right" in reglab(own, "explain", "a")
-    assert "chose a" in (text := report(own).text) and "x_on_y" in text
+    assert "chose a" in (text := report(own).text) and "x on y" in text
     verdict = desk(notebook, "quiz.ipynb")
     assert all("12" in form(verdict) and "slope of x on y" in form(verdict) for form in FORMATS.values())
 

@@ -27,7 +27,7 @@ def default_probe(name: str, reference: Callable[..., Any], calls: Sequence[str]
     try:
         with hushed():
             result, plot = result_and_plot(reference, {k: decode(v) for k, v in case.items() if k[0] != "_"})
-    except Exception:  # the case may be one that is to be refused. If not, the check reports it
+    except Exception:  # making the check will report it
         return "reglab.probes.plots:drawn" if NEW_AXES in case.values() else _CALL
     if not plot.panels:
         return _CALL
@@ -50,7 +50,7 @@ def _usual_calls(name: str, reference: type, case: dict[str, Any]) -> list[str]:
             if lacking := [argument for argument in wanted if argument not in case]:
                 raise UserError(
                     f"The cases of {name} have no `{lacking[0]}` for its `{title}`. Add one, or say what to do with "
-                    'the class, as in calls=["fit(X, y)", "predict(X_new)"].'
+                    'the class, as in calls=["fit(X, y)", "transform(X_new)"].'
                 )
             calls.append(f"{title}({', '.join(wanted)})")
     if not calls:

@@ -140,7 +140,8 @@ class Exercise:
     @cached_property
     def _probe(self) -> str:
         if self.probe is call:
-            return default_probe(self.name, self.reference, self.calls, self._encoded(self.visible[0]))
+            case = min(self.visible, key=lambda case: bool(case.raises))
+            return default_probe(self.name, self.reference, self.calls, self._encoded(case))
         if self.calls:
             raise UserError(f"The exercise {self.name} has both `calls` and a probe. Keep one.")
         return portable(self.probe, self._is_private)

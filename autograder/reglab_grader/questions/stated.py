@@ -122,9 +122,13 @@ class Value(Stated):
 
     def _compared(self, answer: Any) -> Any:
         """Whole numbers are compared exactly, so with a tolerance they must not be whole."""
-        if (self.rtol is None and self.atol is None) or numbers(answer) is None:
+        if self.rtol is None and self.atol is None:
             return answer
-        return answer.astype(float) if isinstance(answer, pd.Series | pd.DataFrame) else np.asarray(answer, float)[()]
+        if isinstance(answer, pd.DataFrame):
+            return answer.astype(dict.fromkeys(answer.select_dtypes("integer"), float))
+        if numbers(answer) is None or isinstance(answer, bool):
+            return answer
+        return answer.astype(float) if isinstance(answer, pd.Series) else np.asarray(answer, float)[()]
 
     def _tolerance(self, answer: Any) -> Tolerance:
         """The usual `atol` lets rounding pass for zero, and must not let zero pass for a small answer."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reglab.checking.diagnosis import Miss, diagnose, narrow
 from reglab.checking.drawings import Plot
 from reglab.checking.errors import in_plain_words, same_complaint
 from reglab.checking.labels import MismatchError, Table, arrangements
-from reglab.checking.plain import form_of
+from reglab.checking.plain import encode, form_of, has_table
 from reglab.checking.spec import Check, Example, Mistake, Response, resolve
 from reglab.checking.trial import LEFT_IN, Trial
 from reglab.checking.wording import show, show_apart, show_case
@@ -118,11 +118,25 @@ def _fault(check: Check, example: Example, response: Response) -> Fault | None:
 
 
 def _recognise(check: Check, trial: Trial, fault: Fault | None) -> Mistake | None:
+    # Where the right result has no labels, those of a mistake's table are no part of the mistake.
+    labelled = any(has_table(example.expected.data) for example in check.examples)
     for mistake in check.mistakes:
-        pairs = zip(trial.responses, mistake.responses, strict=True)
+        listed = mistake.responses if labelled else map(_without_labels, mistake.responses)
+        pairs = zip(trial.responses, listed, strict=True)
         if all(alike(got, theirs, check.tolerance) for got, theirs in pairs):
             return mistake
     return next((m for m in check.mistakes if fault and fault.mistake and m.name == fault.mistake), None)
+
+
+def _without_labels(response: Response) -> Response:
+    def bare(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: bare(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(bare, value))
+        return value.to_numpy() if isinstance(value, Table) else value
+
+    return replace(response, data=encode(bare(response.value))) if has_table(response.data) else response
 
 
 def alike(got: Response, theirs: Response, tolerance: Tolerance) -> bool:

@@ -16,7 +16,7 @@ def chosen(answer: Any, options: Sequence[str]) -> set[str] | None:
     """The letters that `answer` names, by letter or by an option's text. None if any part of it names no option."""
     if isinstance(answer, np.ndarray):
         answer = answer.tolist()
-    if isinstance(answer, list | tuple | set | frozenset):
+    if isinstance(answer, list | tuple | set):
         return _joined([chosen(item, options) for item in answer])
     # A number is never a place in the list, since nobody can tell if it counts from 0 or from 1.
     if not isinstance(answer, str | int | float):

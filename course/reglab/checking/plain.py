@@ -75,6 +75,13 @@ def _labels(data: Any) -> Any:
     return pd.RangeIndex(len(items)) if counted and not (isinstance(data, dict) and "labels" in data) else decode(data)
 
 
+def has_table(data: Any) -> bool:
+    """Whether encoded data holds a Series or a DataFrame."""
+    if isinstance(data, dict):
+        return "index" in data or has_table(data.get("tuple") or data.get("dict"))
+    return isinstance(data, list) and any(map(has_table, data))
+
+
 def form_of(data: Any) -> Any:
     """Encoded data's containers, shapes and types, without its numbers."""
     match data:
@@ -138,7 +145,7 @@ class _Encoder:
             return self.array(value.toarray(), depth)
         if self.other is not None:
             return self.other(value)
-        if isinstance(value, set | frozenset):
+        if isinstance(value, set):
             return {"set": sorted(self.items(value, depth), key=repr)}
         if isinstance(value, Plot) or is_artist(value):
             panels = (value if isinstance(value, Plot) else plot_of(value)).panels

@@ -58,12 +58,13 @@ def _choice(check: Check, got: Any, expected: list[str] | None) -> Finding:
     advice = [f"({letter}) is wrong. {reasons.get(letter, '')}".strip() for letter in sorted(picked - right)]
     advice += [f"You left out ({letter}). {reasons[letter]}" for letter in sorted(right - picked) if letter in reasons]
     hits, misses, wrong = len(picked & right), len(picked - right), len(options) - len(right)
-    said += f" That is {hits} of the {len(right)} right options" + f", and {misses} of the {wrong} wrong" * bool(wrong)
+    tally = f"{hits} of the {len(right)} right option{'s' * (len(right) > 1)}"
+    advice.append(f"You have {tally}{f', and {misses} of the {wrong} wrong' * bool(misses)}.")
     # Ticking every option, or ticking at random, must earn nothing.
     credit = max(hits / len(right) - misses / max(wrong, 1), 0) if check.form["partial"] else 0
-    if credit:
-        advice.append("The credit is the share of the right options that you chose, less the share of the wrong.")
-    return Finding("wrong", f"{said}.", " ".join(advice), name, credit=credit)
+    if misses and hits and check.form["partial"]:
+        advice.append("The share of the wrong is taken from the share of the right.")
+    return Finding("wrong", said, " ".join(advice), name, credit=credit)
 
 
 def _value(check: Check, got: Any, expected: Any) -> Finding:

@@ -5,13 +5,14 @@ the built-in names: the cell can still read it, but only what the cell itself as
 """
 
 import builtins
+import sys
 from collections.abc import Collection
 from typing import Any
 
 from reglab.checking.plain import decode, encode
 
 KEPT = "_reglab_answers"
-_CALL = f"__import__({__name__!r}, fromlist=['']).{{}}(globals(), {{!r}})"
+_CALL = f"__import__({__name__!r}, fromlist=['']).{{}}({{!r}})"
 _NOTHING = object()
 _moved: dict[str, tuple[Any, Any]] = {}  # by name: its value in the notebook, and among the built-in names
 
@@ -30,14 +31,16 @@ def only_own_cell(name: str) -> str:
     return f"The answer's own cell does not set `{name}`, and only that cell counts."
 
 
-def begin(namespace: dict[str, Any], names: list[str]) -> None:
+def begin(names: list[str]) -> None:
+    namespace = sys._getframe(1).f_globals
     for name in names:
         if name in namespace:
             _moved[name] = namespace[name], vars(builtins).get(name, _NOTHING)
             vars(builtins)[name] = namespace.pop(name)
 
 
-def end(namespace: dict[str, Any], names: list[str]) -> None:
+def end(names: list[str]) -> None:
+    namespace = sys._getframe(1).f_globals
     answers = namespace.setdefault(KEPT, {})
     for name in names:
         own = name in namespace or name in answers  # the second half of a split cell may only fill the value in
