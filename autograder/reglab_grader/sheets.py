@@ -62,7 +62,7 @@ def parse_sheet(name: str, data: bytes, is_header: Callable[[list[str]], bool], 
     if "\0" in text:
         raise UserError(f'{name} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".')
     found = [
-        (len(row) < 2, line, delimiter, row)
+        (len(row) < 2, line, -len(row), delimiter, row)
         for delimiter in ",;\t|"
         for line, row in itertools.islice(_rows(name, text[:_HEAD], delimiter), _HEADER_WITHIN)
         if is_header([fold(cell) for cell in row])
@@ -70,7 +70,7 @@ def parse_sheet(name: str, data: bytes, is_header: Callable[[list[str]], bool], 
     if not found:
         first = text.strip().partition("\n")[0].strip()[:120]
         raise UserError(f"{name} has no header row with {wanted}. It {f'begins: {first}' if first else 'is empty.'}")
-    _, start, delimiter, header = min(found)
+    _, start, _, delimiter, header = min(found)
     body = [(line, row) for line, row in _rows(name, text, delimiter) if line > start]
     # The reader takes the rest of the file for the inside of such a cell.
     if body and text.count('"') % 2 and any("\n" in cell for cell in body[-1][1]):

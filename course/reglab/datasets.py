@@ -2,13 +2,17 @@
 
 import importlib
 import inspect
-from collections.abc import Callable
+import json
+import re
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reglab.files import TABLES, course_file
+from reglab.files import TABLES, course_file, course_folder
+from reglab.units import Measures
 
 # The sets that `reglab data add` can replace, with the columns that a replacement has.
 SWAPPABLE = {
@@ -122,7 +126,7 @@ def housing() -> pd.DataFrame:
 
     Columns: area (square feet), bedrooms, price ($1000).
     """
-    return _swappable("housing", boston)
+    return _swappable("housing")
 
 
 def advertising() -> pd.DataFrame:
@@ -130,7 +134,7 @@ def advertising() -> pd.DataFrame:
 
     Columns: TV, radio and newspaper budgets ($1000), sales (1000 units).
     """
-    return _swappable("advertising", _simulated_advertising)
+    return _swappable("advertising")
 
 
 def iris() -> pd.DataFrame:
@@ -165,11 +169,30 @@ def penguins() -> pd.DataFrame:
     return packaged("penguins").copy()
 
 
+def load(name: str) -> pd.DataFrame:
+    """The data set called `name`: one of those above, or a table that the instructor added."""
+    if name in _SETS:
+        return _SETS[name]()
+    columns = _added(name)["columns"]
+    return pd.DataFrame({c: [np.nan if value is None else value for value in values] for c, values in columns.items()})
+
+
 def about(name: str) -> str:
     """The credit and the columns of the data set called `name`."""
-    credit, columns = inspect.cleandoc(globals()[name].__doc__).split("\n\n", 1)
+    theirs = f"Your instructor's {name} table."
+    if name not in _SETS:
+        table = _added(name)
+        listed = (f"{c} ({table['units'][c]})" if c in table["units"] else c for c in table["columns"])
+        return f"{table['credit'] or theirs}\nColumns: {', '.join(listed)}."
+    credit, columns = inspect.cleandoc(_SETS[name].__doc__ or "").split("\n\n", 1)
     if is_swapped(name):
-        credit = f"Your instructor's {name} table."
+        notes = _notes(name)
+        credit = (notes and json.loads(notes.read_bytes()).get("credit")) or theirs
+        first, second = _measures(name).units.values()
+        if name == "housing":
+            columns = f"Columns: area ({first.many}), bedrooms, price ({second.thousands})."
+        else:
+            columns = f"Columns: TV, radio and newspaper budgets ({first.thousands}), sales ({second.thousands})."
     return f"{credit}\n{columns}"
 
 
@@ -185,9 +208,28 @@ def label(name: str) -> str:
     return {"housing": "Boston house sales, 1990", "advertising": "Advertising (simulated)"}[name]
 
 
-def _swappable(name: str, default: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def _notes(name: str) -> Path | None:
+    return course_file(f"{name}.json") if is_swapped(name) else None
+
+
+def _measures(name: str) -> Measures:
+    return Measures.read(name, _notes(name))
+
+
+def _added(name: str) -> dict[str, Any]:
+    if re.fullmatch(r"[\w-]+", name) and (path := course_file(f"{TABLES}/{name.lower()}.json")):
+        return json.loads(path.read_bytes())
+    folder = course_folder(TABLES)
+    names = [*sorted(path.stem for path in folder.glob("*.json")), *_SETS] if folder else _SETS
+    raise LookupError(
+        f"There is no data set called {name!r}. There are: {', '.join(names)}. An instructor adds one with "
+        "`reglab data add`, and it comes in the folder reglab_files, which must stay beside the notebook."
+    )
+
+
+def _swappable(name: str) -> pd.DataFrame:
     path = course_file(f"{name}.csv")
-    table = pd.read_csv(path, encoding="utf-8") if path else default()
+    table = pd.read_csv(path, encoding="utf-8") if path else _DEFAULTS[name]()
     return table[list(SWAPPABLE[name])].astype(float)
 
 
@@ -217,3 +259,8 @@ def _simulated_advertising() -> pd.DataFrame:
     sales = 6.7502 + 0.019101 * tv + 0.02886 * radio + 0.0010865 * tv * radio + random.normal(0, 0.9435, n)
     rows = np.column_stack([tv, radio, newspaper, sales]).round(1)
     return pd.concat([ads(), pd.DataFrame(rows, columns=ads().columns)], ignore_index=True)
+
+
+_DEFAULTS = {"housing": boston, "advertising": _simulated_advertising}
+# A data set is a function that lists its columns.
+_SETS = {name: f for name, f in list(globals().items()) if inspect.isfunction(f) and "Columns:" in (f.__doc__ or "")}

@@ -37,7 +37,8 @@ class Frame:
     def text_html(self) -> str:
         if self.problem:
             return self.problem._repr_html_()
-        return f'<div class="reglab-caption" style="line-height:1.5;max-width:60em">{markup(self.caption)}</div>'
+        text = markup(self.caption).replace("$", "<span>$</span>")  # MathJax pairs no signs across a tag
+        return f'<div class="reglab-caption" style="line-height:1.5;max-width:60em">{text}</div>'
 
 
 def under_controls(

@@ -44,7 +44,7 @@ def test_the_reference_lists_every_public_name():
     for module in (reglab, reglab.probes, reglab_grader):
         assert listed[module.__name__] == set(module.__all__)
     functions = {name for name, value in vars(reglab.datasets).items() if inspect.isfunction(value) and name[0] != "_"}
-    assert listed["reglab.datasets"] == functions - {"cache", "course_file"}
+    assert listed["reglab.datasets"] == functions - {"cache", "course_file", "course_folder"}
     code = "\n".join(cell.source for name in ASSIGNMENTS for cell in source_of(name).cells)
     for module, names in re.findall(r"(?m)^from (reglab(?!\.lessons)\S*) import (.*)", code):
         assert set(names.split(", ")) <= listed[module]

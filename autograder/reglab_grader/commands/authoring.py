@@ -93,27 +93,53 @@ def release_all(course: Course, assignments: tuple[str, ...] = ()) -> None:
 
 @click.group()
 def data() -> None:
-    """Swap in a data set."""
+    """Swap in a data set, or add one."""
+
+
+def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for value in values:
+        key, _equals, text = (" ".join(part.split()) for part in value.partition("="))
+        if not (key and text):
+            raise click.BadParameter(f"{value!r} is not of the form {option.metavar}. Put a $ in single quotes.")
+        if option.name == "units" and (len(text) > 40 or "`" in text or not text.isprintable()):
+            raise click.BadParameter("a unit is up to 40 printable characters, with no backtick.")
+        if pairs.setdefault(key, text) != text:
+            raise click.BadParameter(f"{key} is given twice.")
+    return pairs
 
 
 @data.command()
-@click.argument("name", type=click.Choice(["housing", "advertising"], case_sensitive=False))
+@click.argument("name")
 @click.argument("source", metavar="FILE_OR_URL")
-def add(name: str, source: str) -> None:
+@click.option(
+    "--column", "columns", multiple=True, callback=_pairs, metavar="NAME=YOURS", help="What your file calls a column."
+)
+@click.option("--unit", "units", multiple=True, callback=_pairs, metavar="NAME=UNIT", help="What a column is in.")
+@click.option("--credit", default="", metavar="TEXT", help="Where the table is from, for students to read.")
+def add(name: str, source: str, columns: dict[str, str], units: dict[str, str], credit: str) -> None:
     """Use your own table, for students and the grader alike.
 
     \b
-    housing      needs the columns area, bedrooms and price
-    advertising  needs the columns TV, radio, newspaper and sales
+    housing      needs the columns area, bedrooms and price; units for area and price
+    advertising  needs TV, radio, newspaper and sales; units for budgets and sales
+    another NAME is kept whole, for your own questions: datasets.load("NAME")
 
-    Other columns are ignored. To go back, delete the file from reglab_files/.
+    \b
+    reglab data add housing flats.csv --column area=floor_m2 --unit area=m2 --unit price=£
+
+    The lessons count money and sales in thousands. Which a file has is told from its numbers, unless you say:
+    --unit "price=whole pounds", or --unit price=£1000. To go back, delete the table's files from reglab_files/.
     """
-    from reglab_grader.authoring.data import add_data
+    from reglab.datasets import SWAPPABLE
+    from reglab_grader.authoring.data import Request, swap
+    from reglab_grader.authoring.data_tables import add_table, affected
 
-    course = Course.here()
+    course, request = Course.here(), Request(name.lower(), source, columns, units, credit)
     with course.lock():
-        added = add_data(course, name, source)
+        reached = affected(course, request.name)
+        added = (swap if request.name in SWAPPABLE else add_table)(course, request)
     say(f"Stored {added.rows} rows in {added.path.relative_to(course.root)}.")
-    if added.rescaled:
-        say("The prices were in dollars, and are now in thousands, as the notebooks expect.")
+    for line in [*(f"  {remark}" for remark in added.remarks), *reached]:
+        say(line)
     say("Next: reglab release, or reglab bundle")

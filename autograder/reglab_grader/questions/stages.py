@@ -13,6 +13,7 @@ from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.nbgrader_settings import nbgrader_config
 from reglab_grader.questions.originals import original
+from reglab_grader.questions.units import in_course_units
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ def stages(course: Course, assignment: str, path: Path | None = None) -> Stages:
     path = path or course.source(assignment)
     try:
         solved = through(original(course, path, log), p.ClearOutput, p.CheckCellMetadata)
+        solved = in_course_units(course, solved)
         master = through(solved, p.LockCells, p.ClearSolutions, p.ComputeChecksums)
         # nbgrader refuses a picture in a marking guide. We leave it out, with any other that the text no longer shows.
         guides = partial(p.ClearMarkScheme, check_attachment_leakage=False)

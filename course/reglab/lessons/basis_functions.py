@@ -13,6 +13,7 @@ from reglab import datasets
 from reglab.controls import choice, log_slider, slider, toggle
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import advertising_units, literal
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PURPLE, RED, Picture, drawable, figure
 
 Function = Callable[..., Any]
@@ -107,8 +108,9 @@ def budgets_together(polynomial_features: Function) -> Explorer:
         tv, radio = budgets.T
         fig, ax = figure(size=(7.4, 4.2))
         ax.scatter(tv, sales, s=12, color=GREY, alpha=0.4)
-        ax.set(xlabel="TV budget ($1000)", ylabel="Sales (1000 units)", title=datasets.label("advertising"))
-        ax.set(ylim=(0, 1.1 * sales.max()))
+        money, sold = advertising_units()
+        ax.set(xlabel=literal(f"TV budget ({money.thousands})"), ylabel=literal(f"Sales ({sold.thousands})"))
+        ax.set(title=datasets.label("advertising"), ylim=(0, 1.1 * sales.max()))
 
         def draw(share: int, product: bool) -> str:
             kept = [0, 1, 2, 4] if product else [0, 1, 2]
@@ -121,9 +123,11 @@ def budgets_together(polynomial_features: Function) -> Explorer:
             ax.add_collection(_curves(ends[:2, 0], lines[:2].T, [GREY], 1))
             ax.plot(ends[:2, 0], lines[2], color=RED, linewidth=2.5)
             gain = 1000 * (lines[2, 1] - lines[2, 0]) / tv.max()
+            digits, places = (0 if top > 20 else 2 for top in (radio.max(), 1000 * sales.max() / tv.max()))
             return (
-                f"With {level:.0f} thousand dollars of radio (blue markets spend about that), another thousand on TV "
-                f"predicts {gain:.0f} more units. The grey lines are for the least and the most radio."
+                f"With {level:.{digits}f} thousand {money.many} of radio (blue markets spend about that), "
+                f"another thousand on TV predicts {gain:.{places}f} more {sold.many}. "
+                "The grey lines are for the least and the most radio."
             )
 
         return fig, draw

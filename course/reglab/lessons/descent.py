@@ -16,6 +16,7 @@ from reglab.checking.spec import load_check
 from reglab.controls import choice, log_slider, slider, steps
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import housing_axes
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, drawable, figure, rising
 
 Function = Callable[..., Any]
@@ -32,7 +33,7 @@ def first_guess(housing: pd.DataFrame) -> Picture:
         ax.vlines(area[side], guess, price[side], color=colour, linewidth=0.8, alpha=0.6)
         ax.scatter(area[side], price[side], s=20, color=colour, label=label)
     ax.axhline(guess, color=INK, linewidth=2, label="A first guess")
-    ax.set(xlabel="Living area (ft²)", ylabel="Price ($1000)", title=datasets.label("housing"))
+    ax.set(**housing_axes())
     ax.legend(loc="upper left")
     return Picture(fig, "House prices against area, each tied by a vertical line to a flat first guess.")
 

@@ -12,6 +12,7 @@ from reglab import datasets
 from reglab.controls import choice, log_slider, slider, steps
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import housing_axes, housing_units, literal, measures
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, drawable, figure, rising
 
 Function = Callable[..., Any]
@@ -39,19 +40,32 @@ CURVES: dict[str, Function] = {
 
 
 def gentle_cost(housing: pd.DataFrame) -> Callable[[Any], float]:
-    """The mean of √(e² + 20²), for the model price = w × area with w in dollars a square foot."""
+    """The mean of √(e² + 20²), for the model price = w × area with w in dollars a square foot.
+
+    A swapped table has its own units, and the 20 follows the size of its prices.
+    """
     area, price = housing.area.to_numpy() / 1000, housing.price.to_numpy()
-    return lambda w: float(np.hypot(np.asarray(w).item() * area - price, 20).mean())
+    bend = 20 * measures("housing").size("price")
+    return lambda w: float(np.hypot(np.asarray(w).item() * area - price, bend).mean())
+
+
+def _worth() -> str:
+    area, money = housing_units()
+    return f"{money.many} a {area.one}"
+
+
+def _cost_axes() -> dict[str, str]:
+    return {"xlabel": literal(f"w ({_worth()})"), "ylabel": literal(f"Cost ({housing_units()[1].thousands})")}
 
 
 def in_the_fog(housing: pd.DataFrame) -> Picture:
     cost, typical = gentle_cost(housing), (1000 * housing.price / housing.area).median()
-    guess = round(typical / 20) * 10
+    guess = round(typical / 20) * 10 if 100 < typical < 400 else float(f"{typical / 2:.2g}")
     fig, (data, fog) = figure(2)
     reach = np.array([0, 1.05 * housing.area.max()])
     data.scatter(housing.area, housing.price, s=18, alpha=0.8)
-    data.plot(reach, guess * reach / 1000, color=RED, label=f"A guess: w = {guess}")
-    data.set(xlabel="Living area (ft²)", ylabel="Price ($1000)", title=datasets.label("housing"))
+    data.plot(reach, guess * reach / 1000, color=RED, label=f"A guess: w = {guess:.10g}")
+    data.set(**housing_axes())
     data.legend(loc="upper left")
     near = guess + typical * np.linspace(-0.08, 0.08, 9)
     fog.plot(near, [cost(w) for w in near], color=INK, linewidth=2.5)
@@ -59,7 +73,7 @@ def in_the_fog(housing: pd.DataFrame) -> Picture:
     for span in ((0, near[0]), (near[-1], 2 * typical)):
         fog.axvspan(*span, color="#E4E4E4", zorder=2)
     fog.text(0.65, 0.5, "fog", transform=fog.transAxes, color="#666666", fontsize=16, style="italic")
-    fog.set(xlabel="w (dollars a square foot)", ylabel="Cost ($1000)", xlim=(0, 2 * typical), ylim=(0, cost(0)))
+    fog.set(**_cost_axes(), xlim=(0, 2 * typical), ylim=(0, cost(0)))
     fog.set(title="What we know of the cost")
     return Picture(fig, "A line that is too shallow for the house prices, and a short falling stretch of its cost.")
 
@@ -70,8 +84,8 @@ def fog_lifted(housing: pd.DataFrame, path: Any) -> Picture:
     fig, ax = figure()
     ax.plot(grid, [cost(w) for w in grid], color=INK, label="The whole cost")
     ax.plot(visited, [cost(w) for w in visited], "o", color=RED, markersize=5, label="Where your walk stood")
-    ax.set(xlabel="w (dollars a square foot)", ylabel="Cost ($1000)", xlim=grid[[0, -1]], ylim=(0, cost(0)))
-    ax.set(title=f"{datasets.label('housing')}: {visited[-1]:.2f} dollars a square foot")
+    ax.set(**_cost_axes(), xlim=grid[[0, -1]], ylim=(0, cost(0)))
+    ax.set(title=literal(f"{datasets.label('housing')}: {visited[-1]:.2f} {_worth()}"))
     ax.legend(loc="upper center")
     return Picture(fig, "A valley-shaped cost, with the points of a descent running down one side to the bottom.")
 

@@ -12,6 +12,7 @@ from reglab import datasets
 from reglab.controls import log_slider, slider
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import housing_axes
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, Picture, figure
 
 AREA, PRICE = "Living area (ft²)", "Price ($1000)"
@@ -43,7 +44,7 @@ def three_opinions(housing: pd.DataFrame) -> Picture:
     ):
         line = housing.price.mean() + lift * housing.price.std() + tilt * slope * (ends - housing.area.mean())
         ax.plot(ends, line, style, color=colour, linewidth=2, label=name)
-    ax.set(xlabel=AREA, ylabel=PRICE, title=datasets.label("housing"))
+    ax.set(**housing_axes())
     ax.legend(loc="upper left")
     return Picture(fig, "Price against living area, with three different lines that all follow the trend.")
 

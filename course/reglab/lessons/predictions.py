@@ -11,7 +11,9 @@ from reglab import datasets
 from reglab.controls import slider
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import advertising_units, housing_axes, housing_units, literal, measures
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, figure
+from reglab.units import figures
 
 AREA, PRICE = "Living area (ft²)", "Price ($1000)"
 
@@ -19,19 +21,26 @@ AREA, PRICE = "Living area (ft²)", "Price ($1000)"
 def price_against_area(housing: pd.DataFrame) -> Picture:
     fig, ax = figure()
     ax.scatter(housing.area, housing.price, s=22, alpha=0.8)
-    ax.axvline(2500, color=ORANGE, linestyle="--", label="A 2,500 ft² house comes up for sale")
-    ax.set(xlabel=AREA, ylabel=PRICE, title=datasets.label("housing"))
+    size, (area, _) = measures("housing").for_sale, housing_units()
+    label = literal(f"A {figures(size)} {area.short} house comes up for sale")
+    ax.axvline(size, color=ORANGE, linestyle="--", label=label)
+    ax.set(**housing_axes())
     ax.legend(loc="upper left")
     return Picture(fig, "Price against living area. Larger houses cost more, with wide scatter about the trend.")
 
 
 def sales_against_budgets(advertising: pd.DataFrame) -> Picture:
     fig, axes = figure(3, size=(9.2, 3.1), sharey=True)
+    money, sold = advertising_units()
     for ax, medium in zip(axes, ["TV", "radio", "newspaper"], strict=True):
         ax.scatter(advertising[medium], advertising.sales, s=10, alpha=0.7)
-        ax.set(xlabel=f"{medium[0].upper()}{medium[1:]} budget ($1000)")
-    axes[0].set(ylabel="Sales (1000 units)")
+        ax.set(xlabel=literal(f"{medium[0].upper()}{medium[1:]} budget ({money.thousands})"))
+    axes[0].set(ylabel=literal(f"Sales ({sold.thousands})"))
     fig.suptitle(datasets.label("advertising"))
+    if datasets.is_swapped("advertising"):
+        r = advertising.corr().sales
+        trends = f"{r['TV']:.2f} with TV, {r['radio']:.2f} with radio and {r['newspaper']:.2f} with newspaper"
+        return Picture(fig, f"Sales against three budgets. The correlation is {trends}.")
     return Picture(fig, "Sales against three budgets: a clear rise with TV, less with radio, little with newspaper.")
 
 

@@ -10,9 +10,10 @@ from reglab import datasets
 from reglab.controls import choice, log_slider, slider, toggle
 from reglab.explorer import Explorer, Scene
 from reglab.guard import yours
+from reglab.lessons._tables import housing_axes, housing_units, literal
 from reglab.plotting import BLUE, GREEN, GREY, INK, ORANGE, RED, Picture, figure
+from reglab.units import FEET, METRES, Unit, larger_area
 
-AREA, PRICE = "Living area (ft²)", "Price ($1000)"
 SQUARE_FEET_IN = {"square feet": 1.0, "square metres": 10.7639, "thousands of ft²": 1000.0, "acres": 43560.0}
 
 
@@ -22,7 +23,7 @@ def forty_agents(housing: pd.DataFrame) -> Picture:
     fig, (ax, cloud) = figure(2)
     ax.scatter(X[:, 0], y, s=16, color=GREY, alpha=0.6, label="All sales")
     ax.scatter(X[seen[0], 0], y[seen[0]], s=45, color=ORANGE, edgecolor=INK, label="The six that one agent saw")
-    ax.set(xlabel=AREA, ylabel=PRICE, title=datasets.label("housing"))
+    ax.set(**housing_axes())
     ax.legend(loc="upper left")
     estimates = _agents_backdrop(cloud, X, y, seen, BLUE)
     cloud.scatter(*estimates[0], s=45, color=ORANGE, edgecolor=INK)
@@ -100,6 +101,8 @@ def tame_the_polynomial(fit_ridge: Callable[..., Any]) -> Explorer:
 
 def change_units(fit_ridge: Callable[..., Any]) -> Explorer:
     """The same houses and the same α, with the area recorded in another unit."""
+    area, money = housing_units()
+    sizes = _area_units(area)
 
     def stage() -> Scene:
         X, y = _columns(datasets.housing())
@@ -110,31 +113,32 @@ def change_units(fit_ridge: Callable[..., Any]) -> Explorer:
         ax.scatter(X[:, 0], y, s=16, color=BLUE, alpha=0.5)
         ax.plot(ends[:, 0], Z_ends @ unpenalised, "--", color=INK, label="Least squares")
         ax.plot([], [], color=RED, linewidth=2.5, label="Your ridge fit")
-        ax.set(xlabel=f"{AREA}, at average bedrooms", ylabel=PRICE, title=datasets.label("housing"))
+        ax.set(**housing_axes(", at average bedrooms"))
         ax.legend(loc="upper left")
         bars.bar(["Area", "Bedrooms"], unpenalised[1:], color="#DDDDDD", width=0.7)
         bars.axhline(0, color=INK, linewidth=0.8)
         bars.margins(y=0.25)
-        bars.set(xlabel="Feature", ylabel="Worth of one standard deviation ($1000)", title="Grey: least squares")
+        bars.set(xlabel="Feature", ylabel=literal(f"Worth of one standard deviation ({money.thousands})"))
+        bars.set(title="Grey: least squares")
 
         def draw(unit: str, alpha: float, standardise: bool) -> str:
-            divisor = np.array([SQUARE_FEET_IN[unit], 1])
+            divisor = np.array([sizes[unit], 1])
             recorded = X / divisor, ends / divisor
             Z, Z_ends = _designs(*recorded) if standardise else (np.insert(a, 0, 1, axis=1) for a in recorded)
             w = yours(fit_ridge)(Z, y, alpha)
             worth = w[1:] * Z[:, 1:].std(axis=0)
             ax.plot(ends[:, 0], Z_ends @ w, color=RED, linewidth=2.5)
             bars.bar([0, 1], worth, color=RED, width=0.4)
-            per_foot, per_room = 1000 * worth / X.std(axis=0)
+            per_area, per_room = 1000 * worth / X.std(axis=0)
             return (
                 f"Area in {unit}{', then standardised' if standardise else ''}: its weight is {w[1]:.3g}. "
-                f"This model pays {per_foot:,.0f} dollars for a square foot and {per_room:,.0f} for a bedroom."
+                f"This model pays {per_area:,.0f} {money.many} for a {area.one} and {per_room:,.0f} for a bedroom."
             )
 
         return fig, draw
 
     controls = {
-        "unit": choice("Area is recorded in", list(SQUARE_FEET_IN)),
+        "unit": choice("Area is recorded in", list(sizes)),
         "alpha": log_slider("Penalty α", 0.01, 100, 1),
         "standardise": toggle("Standardise first"),
     }
@@ -143,6 +147,7 @@ def change_units(fit_ridge: Callable[..., Any]) -> Explorer:
 
 def steady_the_agents(fit_ridge: Callable[..., Any]) -> Explorer:
     """The forty agents refit with ridge, and are scored on the sales that they did not see."""
+    _, money = housing_units()
 
     def stage() -> Scene:
         X, y = _columns(datasets.housing())
@@ -159,7 +164,8 @@ def steady_the_agents(fit_ridge: Callable[..., Any]) -> Explorer:
         fig, (cloud, ax) = figure(2)
         _agents_backdrop(cloud, X, y, seen, "#CCCCCC")
         ax.semilogx(alphas, errors, color=BLUE)
-        ax.set(xlabel="Penalty α", ylabel="RMSE on unseen sales ($1000)", title=datasets.label("housing"))
+        ax.set(xlabel="Penalty α", ylabel=literal(f"RMSE on unseen sales ({money.thousands})"))
+        ax.set(title=datasets.label("housing"))
 
         def draw(alpha: float) -> str:
             k = np.argmin(np.abs(np.log(alphas / alpha)))
@@ -168,7 +174,7 @@ def steady_the_agents(fit_ridge: Callable[..., Any]) -> Explorer:
             low, high = clouds[k, :, 1].min(), clouds[k, :, 1].max()
             return (
                 f"At α = {alphas[k]:.3g} (red; grey is no penalty) the agents value a bedroom at between "
-                f"{low:,.0f} and {high:,.0f} thousand dollars. Their RMSE on unseen sales is {errors[k]:.1f}; "
+                f"{low:,.0f} and {high:,.0f} thousand {money.many}. Their RMSE on unseen sales is {errors[k]:.1f}; "
                 f"the lowest is {errors.min():.1f}, at α = {alphas[errors.argmin()]:.3g}."
             )
 
@@ -176,6 +182,15 @@ def steady_the_agents(fit_ridge: Callable[..., Any]) -> Explorer:
 
     controls = {"alpha": log_slider("Penalty α", 0.01, 100, 0.1, 0.2)}
     return Explorer(stage, controls, "Forty agents' weights under a penalty, beside their error on unseen sales.")
+
+
+def _area_units(area: Unit) -> dict[str, float]:
+    """Units in which the area might have been recorded, each as so many of the table's own."""
+    if area == FEET:
+        return SQUARE_FEET_IN
+    large, times = larger_area(area)
+    feet = {FEET.many: 1 / SQUARE_FEET_IN[METRES.many]} if area.short == METRES.short else {}
+    return {area.many: 1.0, **feet, f"hundreds of {area.short}": 100.0, f"{large}s": times}
 
 
 def _columns(housing: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -190,7 +205,7 @@ def _sales_seen(X: np.ndarray) -> list[np.ndarray]:
 
 
 def _agents_backdrop(ax: Any, X: np.ndarray, y: np.ndarray, seen: list[np.ndarray], colour: str) -> np.ndarray:
-    """Plot and return each agent's least-squares worth of a square foot ($) and of a bedroom ($1000)."""
+    """Plot and return each agent's least-squares worth of a unit of area and, in thousands, of a bedroom."""
     Z = np.insert(X, 0, 1, axis=1)
     estimates = np.array([np.linalg.lstsq(Z[rows], y[rows])[0][1:] for rows in seen]) * (1000, 1)
     overall = np.linalg.lstsq(Z, y)[0][1:] * (1000, 1)
@@ -198,7 +213,9 @@ def _agents_backdrop(ax: Any, X: np.ndarray, y: np.ndarray, seen: list[np.ndarra
     ax.axvline(0, color=INK, linewidth=0.8)
     ax.scatter(*estimates.T, s=20, color=colour, label="One agent, least squares")
     ax.scatter(*overall, s=220, marker="*", color=GREEN, edgecolor=INK, label="From all the sales")
-    ax.set(xlabel="Worth of a square foot ($)", ylabel="Worth of a bedroom ($1000)", title="Forty agents' weights")
+    area, money = housing_units()
+    ax.set(xlabel=literal(f"Worth of a {area.one} ({money.short})"), title="Forty agents' weights")
+    ax.set(ylabel=literal(f"Worth of a bedroom ({money.thousands})"))
     ax.legend(loc="upper right")
     return estimates
 
