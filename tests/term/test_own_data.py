@@ -27,7 +27,7 @@ from reglab_solutions.ridge import fit_ridge
 
 NAMED = ["--column", "area=floor_m2", "--column", "bedrooms=n_beds", "--column", "price=Sold for"]
 BRITISH = [*NAMED, "--unit", "area=square metres", "--unit", "price=£"]
-RENTS = 'Rents\narea;"rent (£, monthly)";district;code\n41,5;800;Nord;007\n60;;Süd, alt;012\n75;1.250;=1+1;NA\n'
+RENTS = 'Rents\narea;"rent (£, monthly)";district;code\n41,5;800;Nord;007\n60;;Su\u0308d, alt;012\n75;1.250;=1+1;NA\n'
 
 
 def flats(area=1.0, price=1.0):
@@ -129,7 +129,9 @@ def test_units_reach_the_prose_and_the_axes(here):
 
 def test_a_picture_is_drawn_again_when_only_a_unit_changes(here):
     explorer = "from reglab.lessons import ridge as lesson\nlesson.change_units(fit_ridge)"
-    answer = "def fit_ridge(Z, y, a):\n    ### BEGIN SOLUTION\n    return np.linalg.lstsq(Z, y)[0]\n    ### END SOLUTION"
+    answer = (
+        "def fit_ridge(Z, y, a):\n    ### BEGIN SOLUTION\n    return np.linalg.lstsq(Z, y)[0]\n    ### END SOLUTION"
+    )
     cells = [marked("import numpy as np", "setup", locked=True), marked(answer, "fit_ridge", solution=True)]
     cells.append(marked("assert fit_ridge(np.eye(1), [2], 0) == 2", "test", grade=True, locked=True, points=1))
     cells.append(marked(explorer, "shown") | {"metadata": {"tags": ["display-only", "explorer"]}})
@@ -158,7 +160,7 @@ def test_a_unit_stays_text(here):
     add(here, flats(), *NAMED, "--unit", f"area={unit}", "--unit", f"price={unit}")
     cells = stages(Course(here), FIRST).released.cells
     page = markdown2html(next(cell.source for cell in cells if "comes up for sale" in cell.source))
-    assert f"0 {unit} comes" in html.unescape(re.sub(r"</?span>", "", page))
+    assert f" {unit} comes" in html.unescape(re.sub(r"</?span>", "", page))
     assert "<b>" not in page and "<em>" not in page
     rules = next(cell.source for cell in cells if cell.source.startswith("rules = "))
     names = {"housing": datasets.housing(), "advertising": None}

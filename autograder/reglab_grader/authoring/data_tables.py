@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 
 from reglab import datasets
 from reglab.files import FOLDER, TABLES
@@ -30,7 +31,9 @@ def add_table(course: Course, request: Request) -> Added:
     sheet = any_sheet(label, fetch(request.source))
     if not 1 <= len(sheet.rows) <= MAX_ROWS:
         raise UserError(f"{label} has {len(sheet.rows)} rows; a table may have from 1 to {MAX_ROWS:,}.")
-    rows = dict(zip(sheet.lines, sheet.rows, strict=True))
+    # An accent can be stored in two ways, which would make two categories that look like one.
+    composed = ([unicodedata.normalize("NFC", cell) for cell in row] for row in sheet.rows)
+    rows = dict(zip(sheet.lines, composed, strict=True))
     texts = {
         column: {line: text for line, row in rows.items() if (text := row[place].strip()) not in _GAPS}
         for column, place in _columns(request, sheet).items()
