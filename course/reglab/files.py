@@ -22,4 +22,5 @@ def course_folder(name: str) -> Path | None:
 def _places(folder: str, name: str) -> list[str]:
     if _CARRIED.is_dir():
         return [str(_CARRIED / name)]
-    return [str(parent / FOLDER / name) for parent in (Path(folder), *Path(folder).parents)]
+    parent = os.path.dirname(folder)
+    return [os.path.join(folder, FOLDER, name), *(_places(parent, name) if parent != folder else ())]

@@ -50,6 +50,8 @@ def same(got: Any, expected: Any, tolerance: Tolerance = DEFAULT) -> bool:
         return got is None
     if type(got) is type(expected) is float and math.isfinite(expected):
         return abs(got - expected) <= tolerance.atol + tolerance.rtol * abs(expected)
+    if _is_floats(got) and _is_floats(expected):
+        return _close(got.squeeze(), expected.squeeze(), tolerance)
     if isinstance(expected, str):
         return isinstance(got, str) and got == expected
     if isinstance(expected, dict):
@@ -67,6 +69,10 @@ def same(got: Any, expected: Any, tolerance: Tolerance = DEFAULT) -> bool:
         expected = np.atleast_1d(expected).tolist()
     items = parts(got, len(expected))
     return items is not None and all(same(a, b, tolerance) for a, b in zip(items, expected, strict=True))
+
+
+def _is_floats(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype == np.float64
 
 
 def _close(got: np.ndarray | None, wanted: np.ndarray, tolerance: Tolerance) -> bool:

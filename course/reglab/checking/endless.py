@@ -1,5 +1,6 @@
 """A check that would not end stops itself."""
 
+import _thread
 import ast
 import contextlib
 import os
@@ -51,14 +52,13 @@ def _is_open(loop: ast.stmt | None) -> bool:
     return loop is not None
 
 
-class _Watch(threading.Thread):
+class _Watch:
     """One thread serves every check, and sleeps between them."""
 
     def __init__(self) -> None:
-        super().__init__(daemon=True, name="reglab watch")
         self.lock, self.wanted = threading.Lock(), threading.Event()
         self.blocks: dict[int, tuple[float, float]] = {}  # by thread: when its block began, and the limit
-        self.start()
+        _thread.start_new_thread(self.run, ())  # a `Thread` would keep the check waiting until it had started
 
     def run(self) -> None:
         first_seen: dict[FrameType, float] = {}

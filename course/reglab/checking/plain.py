@@ -13,6 +13,7 @@ import pandas as pd
 MAX_ITEMS = 300_000
 MAX_DEPTH = 12
 _DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
+_ARRAYS = (np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def encode(value: Any, other: Callable[[Any], Any] | None = None) -> Any:
 def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
     """Rebuild what `encode` was given. Malformed data raises ValueError, TypeError or KeyError."""
     if isinstance(data, list):
-        return [decode(item, other) for item in data]
+        return [decode(item, other) if isinstance(item, (list, dict)) else item for item in data]
     if not isinstance(data, dict):
         return data
     match data:
@@ -54,7 +55,8 @@ def decode(data: Any, other: Callable[[Any], Any] | None = None) -> Any:
             return pd.Series(decode(values), index=decode(index), name=decode(name)).infer_objects()
         case {"frame": list(values), "index": index, "columns": columns}:
             table = pd.DataFrame(dict(enumerate(decode(values))), index=decode(index))
-            return table.set_axis(decode(columns), axis=1).infer_objects()
+            table.columns = decode(columns)
+            return table.infer_objects()
         case {"opaque": str(description)}:
             return Opaque(description[:80])
     if other is None:
@@ -82,23 +84,23 @@ class _Encoder:
         if depth > MAX_DEPTH:
             raise _TooLargeError
         depth += 1
-        if type(value) is np.ndarray:
-            return self.array(value, depth)
         if isinstance(value, np.generic):
             value = value.item()
-        if value is None or value is pd.NA:
-            return None
-        if isinstance(value, bool):
-            return value
         if isinstance(value, str):
             self.spend(len(value) // 16)
             return str(value)
+        if value is None or value is pd.NA:
+            return None
+        if type(value) is float or isinstance(value, bool):
+            return value
         if isinstance(value, int):
             return int(value) if value.bit_length() < 1000 else float("inf")
-        if isinstance(value, Real | Decimal) or (isinstance(value, complex) and value.imag == 0):
-            return float(value.real)
-        if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+        if isinstance(value, _ARRAYS):
             return self.array(np.asarray(value), depth)
+        if isinstance(value, tuple):
+            return {"tuple": self.items(value, depth)}
+        if isinstance(value, list):
+            return self.items(value, depth)
         if isinstance(value, pd.Series):
             values, index = self.array(value.to_numpy(), depth), self.encode(value.index, depth)
             return {"series": values, "index": index, "name": self.encode(value.name, depth)}
@@ -106,11 +108,12 @@ class _Encoder:
             columns = [self.array(column.to_numpy(), depth) for _, column in value.items()]
             index, names = self.encode(value.index, depth), self.encode(list(value.columns), depth)
             return {"frame": columns, "index": index, "columns": names}
-        if isinstance(value, Mapping):
+        # Abstract classes come last, since they are slow to ask about.
+        if isinstance(value, dict | Mapping):
             return {"dict": [self.items(pair, depth) for pair in value.items()]}
-        if isinstance(value, tuple):
-            return {"tuple": self.items(value, depth)}
-        if isinstance(value, list | range | Iterator | KeysView | ValuesView):
+        if isinstance(value, Real | Decimal) or (isinstance(value, complex) and value.imag == 0):
+            return float(value.real)
+        if isinstance(value, range | Iterator | KeysView | ValuesView):
             return self.items(value, depth)
         if type(value).__module__.startswith("scipy.sparse"):
             self.spend(int(np.prod(value.shape)))

@@ -3,12 +3,11 @@
 import ast
 import importlib
 import json
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from reglab.checking.compare import Tolerance
 from reglab.checking.plain import decode
@@ -128,9 +127,13 @@ def load_check(name: str, mistakes: bool = True) -> Check:
             "that came with it, or install your course's newest zip."
         )
     text = path.read_text(encoding="utf-8")
-    return parse_check(
-        text if mistakes else re.sub(r'\n "mistakes": \[\n.*\n \]', '\n "mistakes": []', text, flags=re.S)
-    )
+    return parse_check(text if mistakes else _without_mistakes(text))
+
+
+def _without_mistakes(text: str) -> str:
+    """They are the last list that `check_text` writes. A file in any other layout keeps them."""
+    start, end = text.find('\n "mistakes": [\n'), text.rfind("\n ]")
+    return f'{text[:start]}\n "mistakes": [{text[end:]}' if 0 <= start < end else text
 
 
 def check_on(name: str) -> Check | None:
@@ -148,9 +151,9 @@ def resolve(function: str) -> Callable[..., Any]:
         module, name = function.split(":")
         return getattr(importlib.import_module(module), name)
     tree, namespace = ast.parse(function), {"__name__": "reglab.probes"}
-    last = ast.unparse(tree.body.pop())
+    last = ast.Expression(cast(ast.Expr, tree.body.pop()).value)
     exec(compile(tree, "<probe>", "exec"), namespace)
-    return eval(last, namespace)
+    return eval(compile(last, "<probe>", "eval"), namespace)
 
 
 def _is_code(function: str) -> bool:

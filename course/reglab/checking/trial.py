@@ -5,7 +5,7 @@ import builtins
 import contextlib
 import cProfile
 import io
-import re
+import marshal
 import sys
 import traceback
 import types
@@ -97,7 +97,10 @@ def respond(probe: Callable[..., Any], candidate: Any, case: dict[str, Any]) -> 
 def _contents(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind != "O":
         return value.shape, value.tobytes()
-    return None if isinstance(value, int | float | str) else repr(encode(value))
+    if type(value) is dict and all(type(item) is np.ndarray for item in value.values()):
+        return [(key, _contents(item)) for key, item in value.items()]
+    # Later versions of the format also record which items are the same object.
+    return None if isinstance(value, int | float | str) else marshal.dumps(encode(value), 2)
 
 
 def failure(error: BaseException) -> Response:
@@ -158,7 +161,7 @@ def _watching(forbidden: list[str], used: list[str]) -> Iterator[None]:
         return
 
     # A frame knows the private module that defines a function, so `numpy.linalg.norm` is matched by its two ends.
-    names = {re.sub(r"\..*\.", ".", name): name for name in forbidden}
+    names = {_ends(name): name for name in forbidden}
 
     def watch(frame: types.FrameType, event: str, _: Any) -> None:
         if event == "call":
@@ -179,6 +182,11 @@ def _watching(forbidden: list[str], used: list[str]) -> Iterator[None]:
             previous.enable()
         else:
             sys.setprofile(previous)
+
+
+def _ends(name: str) -> str:
+    first, *rest = name.split(".")
+    return ".".join([first, *rest[-1:]])
 
 
 def _called_directly(frame: types.FrameType) -> bool:

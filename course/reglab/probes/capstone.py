@@ -101,8 +101,8 @@ def _columns_fault(got: np.ndarray, expected: np.ndarray, train: pd.DataFrame) -
     numeric = list(train.select_dtypes("number"))
     owners = np.array(numeric + [name for name in train if name not in numeric for _ in set(train[name])])
     present = np.zeros(len(owners), dtype=bool)
-    for place, column in enumerate(got.T):
-        matches = np.array([same(column, wanted, _CLOSE) for wanted in expected.T])
+    alike = np.isclose(got.T[:, None], expected.T, _CLOSE.rtol, _CLOSE.atol, equal_nan=True).all(axis=2)
+    for place, (column, matches) in enumerate(zip(got.T, alike, strict=True)):
         present |= matches
         if matches.any() or (column == 1).all():
             continue
