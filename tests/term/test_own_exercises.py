@@ -1,6 +1,7 @@
 """docs/writing-an-exercise.md, followed in a course outside the checkout."""
 
 import contextlib
+import json
 import re
 import shutil
 import sys
@@ -116,8 +117,16 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def but_for_pixels(folder):
+    """A picture that is drawn again varies with matplotlib's version. The digest of what it rests on does not."""
+    found = {path: None if path.suffix == ".webp" else data for path, data in files(folder).items()}
+    for path in (path for path in found if path.name == "index.json"):
+        found[path] = [cell["digest"] for cell in json.loads(found[path])["cells"]]
+    return found
+
+
 def test_a_replacement_that_is_deleted_leaves_nothing(course):
-    before = files(course / "source"), files(course / "release")
+    before = but_for_pixels(course / "source"), but_for_pixels(course / "release")
     put(course / "exercises" / "mine.py", DEFINITION.replace("median_error", "mae"))
     for command in ("sync", "release"):
         reglab(course, command)
@@ -131,7 +140,8 @@ def test_a_replacement_that_is_deleted_leaves_nothing(course):
     for command in ("sync", "release"):
         reglab(course, command)
     assert checked(course / "release" / FIRST, RIGHT["mae"], "mae").passed
-    assert (files(course / "source"), files(course / "release")) == before and not files(course / "reglab_files")
+    assert (but_for_pixels(course / "source"), but_for_pixels(course / "release")) == before
+    assert not files(course / "reglab_files")
 
 
 def test_an_exercise_added_to_one_assignment_leaves_the_others_untouched(own):
