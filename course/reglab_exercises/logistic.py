@@ -83,7 +83,8 @@ _FIVE: dict[str, Any] = {"Z": [[1, 2, 0], [1, 0, 1], [1, -1, 1], [1, 1, -2], [1,
 _ROUGH: dict[str, Any] = {"Z": [[1, 0.4, -1.5], [1, -1.2, 0.7], [1, 2.1, -0.3], [1, -1.8, -0.6]], "y": [1, 0, 0, 0]}
 SIGMOID = Exercise(
     sigmoid,
-    visible=[Case(t=[-1, 0, 2]), Case(t=[-30, -5, 5, 30]), Case(t=[0.4, -2.5, 1.3]), Case(t=[-0.6])],
+    # No case has just one score: `math.exp` takes an array of one in some versions of NumPy, and not in others.
+    visible=[Case(t=[-1, 0, 2]), Case(t=[-30, -5, 5, 30]), Case(t=[0.4, -2.5, 1.3])],
     hidden=_scores,
     atol=1e-6,
 )
