@@ -67,9 +67,8 @@ def _study(birds: Table, n: int, target: str, margins: dict[str, float]) -> Case
     )
 
 
-def _visible_study(target: str, seeds: tuple[int, ...] = (0,)) -> list[Case]:
-    """A classifier that leans on the units can be lucky in one colony's, so it gets a second."""
-    return [_study(_colony(np.random.RandomState(seed), 900), 400, target, VISIBLE_MARGIN) for seed in seeds]
+def _visible_study(target: str, seed: int = 0) -> list[Case]:
+    return [_study(_colony(np.random.RandomState(seed), 900), 400, target, VISIBLE_MARGIN)]
 
 
 def _hidden_studies(target: str) -> Callable[[np.random.Generator], Iterator[Case]]:
@@ -95,8 +94,12 @@ PREPARE_FEATURES = Exercise(
     prepare_features,
     visible=[
         Case(
-            train=Table({"flipper": [180, 180, 200, 200], "sex": ["male", "female", "female", "male"]}),
-            test=Table({"flipper": [210, 185, 190], "sex": ["female", "male", "male"]}),
+            "nothing in order",
+            train=Table(
+                {"mass": [4600, 3000, 5000], "sex": ["male", "female", "male"], "bill": [42.5, 36.1, 48.2]},
+                index=[8, 3, 5],
+            ),
+            test=Table({"mass": [4000, 3500], "sex": ["male", "female"], "bill": [45.0, 39.4]}, index=[6, 1]),
         ),
         Case(
             "shuffled row labels, and an island that training lacks",
@@ -111,9 +114,15 @@ PREPARE_FEATURES = Exercise(
             test=Table({"bill": [45.0], "mass": [4000]}),
         ),
         Case(
-            "text only",
-            train=Table({"species": ["Gentoo", "Adelie", "Chinstrap"], "sex": ["male", "male", "female"]}),
-            test=Table({"species": ["Gentoo", "Gentoo"], "sex": ["female", "male"]}),
+            "text only, and two columns with the same levels",
+            train=Table(
+                {
+                    "species": ["Gentoo", "Adelie", "Chinstrap"],
+                    "sex": ["male", "male", "female"],
+                    "chick": ["female", "male", "male"],
+                }
+            ),
+            test=Table({"species": ["Gentoo", "Gentoo"], "sex": ["female", "male"], "chick": ["male", "female"]}),
         ),
         Case(
             "fractions, and two columns of each kind",
@@ -128,19 +137,6 @@ PREPARE_FEATURES = Exercise(
             test=Table(
                 {"depth": [1.3, -2.5], "sex": ["female", "male"], "bill": [4.4, 3.2], "island": ["Biscoe", "Dream"]}
             ),
-        ),
-        Case(
-            "nothing in order",
-            train=Table(
-                {"mass": [4600, 3000, 5000], "sex": ["male", "female", "male"], "bill": [42.5, 36.1, 48.2]},
-                index=[8, 3, 5],
-            ),
-            test=Table({"mass": [4000, 3500], "sex": ["male", "female"], "bill": [45.0, 39.4]}, index=[6, 1]),
-        ),
-        Case(
-            "two text columns with the same levels",
-            train=Table({"ringed": ["yes", "no", "no", "yes"], "nesting": ["no", "no", "yes", "yes"]}),
-            test=Table({"ringed": ["no", "yes"], "nesting": ["yes", "no"]}),
         ),
     ],
     hidden=_raw_tables,
@@ -489,7 +485,7 @@ def _(scores: Scores) -> Any:
 def _(scores: Scores) -> Any:
     names, table = np.array(list(scores)), np.array(list(scores.values()))
     means = table.mean(axis=1)
-    return names[means - means.min() < np.sqrt(table[means.argmin()].var() / table.shape[1])][0]
+    return names[means - means.min() <= np.sqrt(table[means.argmin()].var() / table.shape[1])][0]
 
 
 _LEAK = (
@@ -626,7 +622,8 @@ def _(X: Table, y: Series) -> Any:
 
 FIT_SPECIES_MODEL = Exercise(
     fit_species_model,
-    visible=_visible_study("species", (0, 12)),
+    # Most colonies let some classifier that leans on the units, or on the order of the names, be lucky. Not this one.
+    visible=_visible_study("species", seed=106),
     hidden=_hidden_studies("species"),
     without=(),
     probe=fit_and_predict,
@@ -750,12 +747,7 @@ def _rough_split(fit: str) -> Case:
 
 EVALUATE = Exercise(
     evaluate,
-    visible=[
-        _small_split("least squares"),
-        _small_split("nearest neighbour"),
-        _rough_split("least squares"),
-        _rough_split("nearest neighbour"),
-    ],
+    visible=[_rough_split("least squares"), _small_split("nearest neighbour")],
     hidden=_splits,
     without=(),
     probe=with_fitter,

@@ -645,24 +645,6 @@ def _with_estimator(candidate: Callable[..., Any], /, **case: Any) -> Any:
 DESCRIBE_FIT = Exercise(
     describe_fit,
     visible=[
-        Case("a DataFrame", params={}, X=_LIB, y=_LIB_Y, sample_weight=None, X_new=_LIB_NEW),
-        Case(
-            "arrays, with two targets and sample weights",
-            params={"fit_intercept": False},
-            X=_LIB_X,
-            y=[[6, 1], [8, 0], [9, 4], [11, 2]],
-            sample_weight=[1, 1, 2, 4],
-            X_new=[[3, 5]],
-        ),
-        Case("arrays", params={"positive": True}, X=_LIB_X, y=[6, 4, 9, 8], sample_weight=None, X_new=[[3, 5]]),
-        Case(
-            "arrays, with sample weights",
-            params={},
-            X=_ROUGH["X"],
-            y=_ROUGH["y"],
-            sample_weight=[1.5, 0.4, 2.2, 0.7],
-            X_new=_ROUGH["X_new"],
-        ),
         Case(
             "arrays, with two targets",
             params={},
@@ -678,6 +660,14 @@ DESCRIBE_FIT = Exercise(
             y=[6, 4, 9, 8],
             sample_weight=[2, 1, 1, 3],
             X_new=_LIB_NEW,
+        ),
+        Case(
+            "arrays, with two targets and sample weights",
+            params={"fit_intercept": False},
+            X=_LIB_X,
+            y=[[6, 1], [8, 0], [9, 4], [11, 2]],
+            sample_weight=[1, 1, 2, 4],
+            X_new=[[3, 5]],
         ),
     ],
     hidden=_configurations,
