@@ -60,6 +60,8 @@ def same(got: Any, expected: Any, tolerance: Tolerance = DEFAULT) -> bool:
         return got is None
     if type(got) is type(expected) is float and math.isfinite(expected):
         return abs(got - expected) <= tolerance.atol + tolerance.rtol * abs(expected)
+    if _is_floats(got) and _is_floats(expected):
+        return _close(got.squeeze(), expected.squeeze(), tolerance)
     if isinstance(expected, str):
         return isinstance(got, str) and got == expected
     if isinstance(expected, dict):
@@ -103,6 +105,10 @@ def difference(got: Any, expected: Table | Plot, tolerance: Tolerance, quoting: 
             yours, right = show_apart(theirs, ours)
             return f"has {yours} at {where}" + (f"; expected {right}" if quoting else ", which is wrong")
     return f"is {show(got)}" + (f"; expected {show(expected)}" if quoting else ", which is wrong")
+
+
+def _is_floats(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype == np.float64
 
 
 def _close(got: np.ndarray | None, wanted: np.ndarray, tolerance: Tolerance) -> bool:
