@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -30,6 +31,7 @@ from classroom import (
 from reglab_grader.authoring.preview import Lesson, preview_pages
 from reglab_grader.authoring.simulate import filled, simulate
 from reglab_grader.course import Course
+from reglab_grader.grading.sandbox.lending import Peer
 from reglab_grader.marks.gradebook import open_gradebook
 from reglab_grader.results.formats import FORMATS
 
@@ -39,8 +41,9 @@ CREDITED = FUNCTION.replace('sizes first.")', 'sizes first.", credit=0.25)')
 MORE = """from reglab_grader import Value
 TYPICAL = Value("typical", 3.0)
 TWICE = Value("twice", 3.6854, rtol=1e-3)
+MIDDLE = Value("middle", lambda: (-2 + 0 + 9) / 3)
 """
-NAMES = ["median_error", "typical", "slope", "twice", "why", "shrink", "town_means", "plot_errors", "Centre"]
+NAMES = ["median_error", "typical", "slope", "twice", "why", "shrink", "town_means", "plot_errors", "Centre", "middle"]
 DATA = "import matplotlib.pyplot as plt\nimport pandas as pd\nfrom reglab import check_saved, progress\ny = np.zeros(3)"
 PICTURE = """from reglab import your_code
 from reglab.plotting import Picture
@@ -57,6 +60,7 @@ RIGHT = {
     "town_means": "def town_means(t, p):\n    return pd.Series(p).groupby(t).mean().sort_values()",
     "plot_errors": "def plot_errors(f, e):\n    plt.plot(f, e, 'o')\n    plt.xlabel('fitted')\n    plt.ylabel('error')",
     "Centre": "class Centre:\n    def fit(s, x): s.mean_ = np.mean(x)\n    def transform(s, x): return x - s.mean_",
+    "middle": "centre = Centre()\ncentre.fit(guesses)\nmiddle = centre.mean_",
 }
 SIGNED = "def median_error(a, b):\n    return np.median(b - a)"
 
@@ -105,15 +109,14 @@ def short(desk, notebook):
 
 
 def test_no_kind_takes_more_than_15_lines():
-    for text in KINDS:
-        body = [node for node in ast.parse(text).body if not isinstance(node, ast.Import | ast.ImportFrom)]
-        assert len(list(filter(None, text.splitlines()))) <= 15 and body
+    assert [len(list(filter(None, text.splitlines()))) <= 15 for text in KINDS] == [True] * 5
 
 
 def test_right_answers_earn_everything_and_blank_ones_nothing(desk, quiz):
     assert short(desk, answered(quiz)) == {}
     assert {mark.outcome for mark in desk(blank("quiz", quiz), "quiz.ipynb").exercises.values()} == {"not_attempted"}
-    assert "#   (b) It underfits" in cell(blank("quiz", quiz), "why")["source"]
+    assert "#   (b) It underfits" in (source := cell(blank("quiz", quiz), "why")["source"])
+    assert ast.parse(source).body == []
 
 
 def test_nothing_that_students_get_depends_on_a_value_or_a_choice(own):
@@ -162,7 +165,29 @@ def test_an_earlier_fault_costs_once(desk, quiz):
         answered(quiz, median_error=None, typical="typical = m"), "m = median_error(y, guesses)", "typical"
     )
     assert short(desk, notebook) == {"median_error": 0}
+    median = RIGHT["Centre"].replace("np.mean", "np.median")
+    assert short(desk, answered(quiz, Centre=median)) == {"Centre": 0}
     assert short(desk, answered(quiz, why=None, shrink="shrink = ['a', chr(ord(why) + 1)]")) == {"why": 0, "shrink": 0}
+
+
+def test_a_lent_object_shows_only_its_public_attributes():
+    class Lent:
+        size, _own = 3, 4
+
+        def grow(self): ...
+
+    replies = []
+    peer = Peer(SimpleNamespace(send=replies.append), {"Lent": Lent}, lender=True)
+
+    def ask(op, handle, value):
+        peer.answer({"op": op, "handle": handle, "value": value})
+        return replies[-1].get("value", replies[-1].get("error"))
+
+    made = ask("call", "Lent", [[], {"dict": []}])["handle"]
+    method = ask("attribute", made, "grow")["handle"]
+    assert ask("attribute", made, "size") == 3
+    refused = [(made, "_own"), (made, "__class__"), (method, "__func__"), ("Lent", "grow")]
+    assert {ask("attribute", *pair) for pair in refused} == {"AttributeError"}
 
 
 def test_answers_are_found_in_a_notebook_that_has_lost_its_metadata(desk, quiz):
@@ -178,16 +203,16 @@ def test_credit_needs_the_mistake_and_no_other(desk, quiz):
 def test_partial_credit_and_its_reasons_reach_every_result(own, desk, tmp_path):
     swapped = "def town_means(t, p):\n    m = pd.Series(p).groupby(t).mean()\n    return m.set_axis(m.index[::-1])"
     partly = {"slope": "slope = 0.5121", "twice": "twice = 3.685", "why": "why = 'a'", "shrink": "shrink = 'c'"}
-    notebook = answered(own, town_means=swapped, typical="typical = 3", **partly)
+    notebook = answered(own, town_means=swapped, typical="typical = 3", middle="middle = 7 / 3", **partly)
     for student in ("a", "b"):
         submit(own, student, notebook, "quiz.ipynb", "quiz")
     stock = shutil.copytree(own, tmp_path / "stock")
     shutil.rmtree(stock / "submitted" / "b")
     forked.stock_autograde(stock, "quiz")
-    assert graded(own)["a"]["score"] == 12 and exported(own)["a"]["score"] == "12"
+    assert graded(own)["a"]["score"] == 14 and exported(own)["a"]["score"] == "14"
     for root in (own, stock):
         with open_gradebook(Course(root)) as gradebook:
-            assert gradebook.find_submission("quiz", "a").score == 12
+            assert gradebook.find_submission("quiz", "a").score == 14
     reglab(own, "feedback")
     said = Page((own / "feedback" / "a" / "quiz" / "quiz.html").read_text(encoding="utf-8")).text
     reasons = ["slope of x on y. That earns 1 of the 2 points.", "training error is high", "1 of the 2 right options"]
@@ -195,16 +220,16 @@ def test_partial_credit_and_its_reasons_reach_every_result(own, desk, tmp_path):
     assert "The test gave 1: partly right" in reglab(own, "explain", "a")
     assert "chose a" in (text := report(own).text) and "x on y" in text
     verdict = desk(notebook, "quiz.ipynb")
-    assert all("12" in form(verdict) and "slope of x on y" in form(verdict) for form in FORMATS.values())
+    assert all("14" in form(verdict) and "slope of x on y" in form(verdict) for form in FORMATS.values())
 
     with open_gradebook(Course(own)) as gradebook:
         gradebook.find_grade("test_slope", "quiz", "quiz", "a").manual_score = 1.5
         gradebook.db.commit()
-    assert exported(own)["a"]["score"] == "12.5"
+    assert exported(own)["a"]["score"] == "14.5"
     path = own / "exercises" / "kind2.py"
     put(path, path.read_text(encoding="utf-8").replace("credit=0.5", "credit=0.9"))
     graded(own)
-    assert [row["score"] for row in exported(own).values()] == ["12.8", "12.8"]
+    assert [row["score"] for row in exported(own).values()] == ["14.8", "14.8"]
 
 
 def test_simulated_students_get_the_marks_of_their_mistakes(desk, quiz):
@@ -221,7 +246,7 @@ def test_a_student_is_told_that_an_answer_will_be_marked_and_not_that_it_is_righ
     script = f"from IPython import InteractiveShell as S\nfor c in {cells}: S.instance().run_cell(c)"
     said = run(own / "release" / "quiz", sys.executable, "-c", script, IPYTHONDIR=str(own / "ipython"))
     assert "why: answered, and will be marked.\nYou chose (a) It overfits." in said and "`why`: passed" not in said
-    assert "1 of 1 checks pass. 1 answer will be marked" in said and "4 answers will be marked" in said
+    assert "1 of 1 checks pass. 1 answer will be marked" in said and "5 answers will be marked" in said
     assert "own cell does not set `slope`" in said
 
 

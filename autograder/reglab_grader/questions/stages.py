@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.nbgrader_settings import nbgrader_config
+from reglab_grader.questions.blanks import quieten_blanks
 from reglab_grader.questions.originals import original
 from reglab_grader.questions.units import in_course_units
 
@@ -48,7 +49,7 @@ def stages(course: Course, assignment: str, path: Path | None = None) -> Stages:
     try:
         solved = through(original(course, path, log), p.ClearOutput, p.CheckCellMetadata)
         solved = in_course_units(course, solved)
-        master = through(solved, p.LockCells, p.ClearSolutions, p.ComputeChecksums)
+        master = through(quieten_blanks(through(solved, p.LockCells, p.ClearSolutions)), p.ComputeChecksums)
         # nbgrader refuses a picture in a marking guide. We leave it out, with any other that the text no longer shows.
         guides = partial(p.ClearMarkScheme, check_attachment_leakage=False)
         released = through(master, p.ClearHiddenTests, guides, p.ComputeChecksums)
