@@ -253,7 +253,7 @@ def test_a_student_is_told_that_an_answer_will_be_marked_and_not_that_it_is_righ
 def test_release_refuses_what_would_be_marked_wrongly(own):
     put(own / "exercises" / "again.py", MORE)
     assert "Two questions are called `typical`" in reglab(own, "release", code=2)
-    put(own / "exercises" / "again.py", MORE.replace('"twice"', '"median_error"').replace('"typical"', '"other"'))
+    put(own / "exercises" / "again.py", 'from reglab_grader import Value\nV = Value("median_error", 1)')
     (own / "exercises" / "kind0.py").unlink()
     assert "its answer cell defines a function" in reglab(own, "sync", code=2)
     put(own / "exercises" / "again.py", FUNCTION)
