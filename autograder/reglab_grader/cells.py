@@ -1,6 +1,7 @@
 """What each cell of an instructor's notebook is for."""
 
 import ast
+import hashlib
 from pathlib import Path
 from typing import Any, Literal
 
@@ -53,6 +54,11 @@ def role(cell: Cell) -> Role:
 def asks_anything(notebook: Any) -> bool:
     """Whether it is to be handed in, and is not just there to be read or imported."""
     return any(role(cell) in ("answer", "written", "test", "task") for cell in notebook["cells"])
+
+
+def text_digest(text: str) -> str:
+    """The same for a cell's text whatever an editor does to the spaces at the ends of its lines."""
+    return hashlib.sha256("\n".join(line.rstrip() for line in text.strip().splitlines()).encode()).hexdigest()[:16]
 
 
 def calls(source: str, function: str) -> list[ast.Call]:

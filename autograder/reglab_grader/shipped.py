@@ -1,5 +1,6 @@
 """Where the course that we ship is. To the grader it is a folder of notebooks and a folder of exercises."""
 
+import re
 from importlib import util
 from pathlib import Path
 
@@ -16,6 +17,12 @@ def package_folder(package: str) -> Path:
 
 def shipped_exercises() -> Path:
     return package_folder("reglab_exercises")
+
+
+def shipped_functions(topic: str = "*") -> set[str]:
+    """What a lesson's exercises, or all of them, ask for. The definitions are only read, since some load slowly."""
+    texts = (path.read_text(encoding="utf-8") for path in shipped_exercises().glob(f"{topic}.py"))
+    return {name for text in texts for name in re.findall(r"\bExercise\(\s*(\w+)", text)}
 
 
 def shipped_source() -> Path:

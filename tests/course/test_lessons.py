@@ -7,12 +7,13 @@ import zlib
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from course_material import ASSIGNMENTS, beside, exercises_of, source_of
+from course_material import ASSIGNMENTS, SHIPPED, beside, exercises_of, source_of
 from reglab.explorer import Explorer, named_by, quiet
 from reglab.plotting import Picture, cut_off
-from reglab_grader.authoring import sync
+from reglab_grader.authoring.answer_cells import Filler
 from reglab_grader.authoring.walkthrough import explorers, walk
-from reglab_grader.cells import EXPLORER_TAG, role, tags
+from reglab_grader.cells import EXPLORER_TAG, read_source, role, tags
+from reglab_grader.questions.derived import derive
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -43,7 +44,11 @@ def in_the_notebooks_folder(assignment):
 
 @each_assignment
 def test_answer_cells_match_their_definitions(assignment):
-    assert sync.stale_answers(source_of(assignment), exercises_of(assignment).values()) == {}
+    path = SHIPPED.source(assignment)
+    notebook = read_source(path)
+    assert Filler(SHIPPED).fill(path, notebook, exercises_of(assignment).values()) == ([], [])
+    derive(SHIPPED, notebook, path.name)
+    assert notebook == source_of(assignment)
 
 
 @each_assignment

@@ -77,6 +77,7 @@ def test_an_instructors_explorers_are_recorded_and_follow_the_data(course, drawi
     with editing_source(course) as notebook:
         notebook["cells"][0]["source"] += " Reworded."
         notebook["cells"][-1:-1] = [tagged(FEED), *(tagged(code, "explorer") for code in (FED, DIRECT, "own(1 / 0)"))]
+        notebook["cells"][-2]["metadata"]["tags"].append("raises-exception")
     assert "`own(1 / 0)` has no recorded picture, since with the solutions it raises Zero" in reglab(course, "release")
     assert not any("lesson" in line for line in drawings())
 

@@ -12,6 +12,7 @@ from reglab.checking.cards import finding_card
 from reglab.checking.trial import Trial
 from reglab.explorer import Explorer
 from reglab.plotting import Picture, small_png
+from reglab_grader.authoring.trying.leftovers import require_none_given_away
 from reglab_grader.authoring.walkthrough import transcripts
 from reglab_grader.cells import Cell, calls, exercise_name, role
 from reglab_grader.course import Course
@@ -29,6 +30,7 @@ class Lesson:
 
     def __init__(self, course: Course, assignment: str, path: Path | None = None) -> None:
         whole = stages(course, assignment, path)
+        require_none_given_away(course, path or course.source(assignment), whole)
         notebooks, files = withheld(course, whole), support_files(course, assignment)
         assignment += f"-{path.stem}" if path and course.sources(assignment)[1:] else ""
         self.assignment, self.page, self.catalogue = (

@@ -14,6 +14,7 @@ from traitlets.config import Config
 
 from reglab.checking.cards import Card
 from reglab.views import SAVED
+from reglab_grader.authoring.trying.leftovers import require_none_given_away
 from reglab_grader.authoring.wheels import files_under, zipped
 from reglab_grader.cells import role
 from reglab_grader.course import Course
@@ -37,6 +38,8 @@ def solutions(course: Course, assignment: str) -> bytes:
     files = {name: data for name, data in files.items() if not name.endswith(".ipynb")}
     files |= support_files(course, assignment)
     every = all_stages(course, assignment)
+    for path, each in zip(course.sources(assignment), every, strict=True):
+        require_none_given_away(course, path, each)
     # Several notebooks keep their names, since one may load another.
     notebooks = {Path(each.filename).stem + "-solutions" * (len(every) == 1): worked(course, each) for each in every}
     files |= {f"{name}.ipynb": (nbformat.writes(notebook) + "\n").encode() for name, notebook in notebooks.items()}

@@ -1,8 +1,9 @@
-"""Bring what derives from an exercise's definition up to date: its answer cell and its visible check."""
+"""Bring all that is derived in source/ up to date: answer cells, visible checks, and a notebook's own figures."""
 
 import contextlib
+import copy
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,11 @@ import nbformat
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import Check, check_text
 from reglab.files import CHECKS, FOLDER
-from reglab_grader.cells import grade_id, read_source, role
+from reglab_grader.authoring.answer_cells import Filler
+from reglab_grader.cells import read_source
 from reglab_grader.course import Course
-from reglab_grader.questions.answers import solution_cell
 from reglab_grader.questions.catalogue import Catalogue, Definition
+from reglab_grader.questions.derived import derive
 from reglab_grader.questions.exercise import blamed_on
 from reglab_grader.questions.withheld import questions_of
 from reglab_grader.storage import write_atomically
@@ -29,7 +31,8 @@ def exercises_of(course: Course, assignment: str) -> list[Definition]:
     return list({question.name: question for question in found}.values())
 
 
-def stale(course: Course, assignment: str) -> Changes:
+def stale(course: Course, assignment: str, filler: Filler | None = None) -> Changes:
+    """Pass a `filler` to have its notes and records."""
     with contextlib.chdir(course.root):
         exercises, checks = exercises_of(course, assignment), []
         for exercise in exercises:
@@ -37,19 +40,12 @@ def stale(course: Course, assignment: str) -> Changes:
                 checks.append(exercise.routed(exercise.visible_check(), course.checks(assignment)))
     rewritten: Changes = {}
     for path in course.sources(assignment):
-        notebook = read_source(path)
-        answers = stale_answers(notebook, exercises)
-        for cell in notebook.cells:
-            cell.source = answers.get(grade_id(cell), cell.source)
-        rewritten |= {path: nbformat.writes(notebook) + "\n"} if answers else {}
+        typed = read_source(path)
+        notebook = copy.deepcopy(typed)
+        (filler or Filler(course)).fill(path, notebook, exercises)
+        derive(course, notebook, path.name)
+        rewritten |= {path: nbformat.writes(notebook) + "\n"} if notebook != typed else {}
     return rewritten | stale_checks(course, assignment, checks)
-
-
-def stale_answers(notebook: Any, exercises: Iterable[Definition]) -> dict[str, str]:
-    """The text that each answer cell should have, where it has another."""
-    references = {exercise.target: exercise.reference for exercise in exercises}
-    cells = {grade_id(c): c.source for c in notebook.cells if role(c) == "answer" and grade_id(c) in references}
-    return {name: text for name, source in cells.items() if (text := solution_cell(references[name])) != source}
 
 
 def stale_checks(course: Course, assignment: str, checks: Iterable[Check]) -> Changes:
@@ -66,7 +62,7 @@ def stale_checks(course: Course, assignment: str, checks: Iterable[Check]) -> Ch
     return changes
 
 
-def write(changes: Changes) -> None:
+def write(changes: Mapping[Path, str | None]) -> None:
     for path, text in changes.items():
         if text is None:
             path.unlink(missing_ok=True)

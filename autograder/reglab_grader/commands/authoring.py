@@ -45,18 +45,24 @@ def init(folder: Path, assignments: tuple[str, ...], old: Path | None) -> None:
 def sync(assignments: tuple[str, ...], check: bool) -> None:
     """Copy the references into the answer cells of source/.
 
-    Also rebuilds the visible checks. Prose, points and all other cells are left as they are.
+    An answer cell that you have typed in is kept. Also rebuilds the visible checks, and corrects the exercises'
+    numbers, the points in the headings, the progress cell and the last cell.
     """
     from reglab_grader.authoring import sync
+    from reglab_grader.authoring.answer_cells import Filler
 
     course = Course.here()
     stale: sync.Changes = {}
+    filler = Filler(course)
     for assignment in course.assignments(assignments):
-        stale |= sync.stale(course, assignment)
+        stale |= sync.stale(course, assignment, filler)
     if not check:
+        sync.write(filler.records)
         sync.write(stale)
     for path, text in stale.items():
         say(f"{'Out of date:' if check else 'Updated' if text else 'Removed'} {path.relative_to(course.root)}")
+    for note in [] if check else filler.notes:
+        say(note)
     if not stale:
         say("Everything is up to date.")
     elif check:
@@ -68,7 +74,8 @@ def sync(assignments: tuple[str, ...], check: bool) -> None:
 def release(assignments: tuple[str, ...]) -> None:
     """Verify the source and write release/.
 
-    An assignment is refused unless its solution scores full marks and its blank form scores zero.
+    An assignment is refused unless its solution scores full marks, its blank form scores zero, and every cell runs
+    as students get it.
     """
     release_all(Course.here(), assignments)
 

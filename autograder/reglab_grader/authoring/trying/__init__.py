@@ -1,0 +1,1 @@
+"""What `release` finds out about an edited notebook, before any student does."""
