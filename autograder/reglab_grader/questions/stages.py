@@ -12,11 +12,8 @@ from urllib.parse import unquote
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.nbgrader_settings import nbgrader_config
-<<<<<<< HEAD
 from reglab_grader.questions.blanks import quieten_blanks
-=======
 from reglab_grader.questions.derived import derive
->>>>>>> 1d6259d (Keep an edited lesson true, whole and running)
 from reglab_grader.questions.originals import original
 from reglab_grader.questions.units import in_course_units
 
@@ -53,13 +50,9 @@ def stages(course: Course, assignment: str, path: Path | None = None) -> Stages:
     try:
         solved = through(original(course, path, log), p.ClearOutput)
         solved = in_course_units(course, solved)
-<<<<<<< HEAD
-        master = through(quieten_blanks(through(solved, p.LockCells, p.ClearSolutions)), p.ComputeChecksums)
-=======
         derive(course, solved, path.name)
         solved = through(solved, p.CheckCellMetadata)
-        master = through(solved, p.LockCells, p.ClearSolutions, p.ComputeChecksums)
->>>>>>> 1d6259d (Keep an edited lesson true, whole and running)
+        master = through(quieten_blanks(through(solved, p.LockCells, p.ClearSolutions)), p.ComputeChecksums)
         # nbgrader refuses a picture in a marking guide. We leave it out, with any other that the text no longer shows.
         guides = partial(p.ClearMarkScheme, check_attachment_leakage=False)
         released = through(master, p.ClearHiddenTests, guides, p.ComputeChecksums)
