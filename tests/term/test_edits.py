@@ -21,7 +21,6 @@ from classroom import (
     blank,
     cell,
     code_cell,
-    configure,
     editing_source,
     feedback,
     graded,
@@ -35,7 +34,7 @@ from classroom import (
 )
 from course_material import SHIPPED, source_of
 from reglab_grader.authoring.simulate import filled
-from reglab_grader.authoring.trying import trial
+from reglab_grader.authoring.trying import running, trial
 from reglab_grader.cells import grade_id, read_source, tags
 from reglab_grader.course import Course
 from reglab_grader.questions.derived import derive
@@ -51,6 +50,12 @@ def double(x):
 
 DOUBLE = Exercise(double, visible=[Case(x=[1, 2])], hidden=lambda rng: [Case(x=rng.random(3))])
 """
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    """They are slow to record."""
+    monkeypatch.setattr("reglab_grader.authoring.release.record", lambda *_: ({}, []))
 
 
 def prose(text):
@@ -186,8 +191,7 @@ def test_nothing_is_given_that_is_not_needed_or_is_another_lessons():
     assert given_in(derived(notebook)) == []
 
 
-def test_a_lesson_that_is_cut_reweighted_and_renamed_is_true_and_runs_and_old_copies_are_graded(course, monkeypatch):
-    monkeypatch.setattr("reglab_grader.authoring.release.record", lambda *_: ({}, []))  # pictures are slow to draw
+def test_a_lesson_that_is_cut_reweighted_and_renamed_is_true_and_runs_and_old_copies_are_graded(course, no_pictures):
     old = solved(mse=HALVED)
     with editing_source(course) as notebook:
         cut(notebook, "mse", "test_mse", "mae", "test_mae")
@@ -271,11 +275,12 @@ Explorer(lambda: (figure()[0], lambda: str(1 / 0)), {}, "Nothing")"""
         ("while True:\n    pass", "skip-execution"),
     ],
 )
-def test_release_names_the_cell_that_is_broken_and_changes_nothing(course, source, cause):
+def test_release_names_the_cell_that_is_broken_and_changes_nothing(course, source, cause, monkeypatch):
     small(course, display(source))
     put(course / "source" / "hw" / ".private.csv", "1")
     if "while" in source:
-        configure(course, "[limits]\ntimeout = 0.2")
+        monkeypatch.setattr(running, "_PATIENCE", 0)
+        monkeypatch.setattr(running, "_LEAST", 0.5)
     before = snapshot(course)
     printed = reglab(course, "release", "hw", code=2)
     named = f"cell 5 of source/hw/hw.ipynb, under “Doubling”, which begins `{source.splitlines()[0]}`"
@@ -325,7 +330,7 @@ def answer_in(course, name, assignment=FIRST):
     return cell(read_source(Course(course).source(assignment)), name).source
 
 
-def test_sync_keeps_what_was_typed_and_students_get_it(course):
+def test_sync_keeps_what_was_typed_and_students_get_it(course, no_pictures):
     with editing_source(course) as notebook:
         typed = {
             "mae": cell(notebook, "mae")["source"].replace("Mean absolute error", "The MAE, as in lecture 2"),

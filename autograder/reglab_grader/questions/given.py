@@ -32,7 +32,7 @@ def give(course: Course, notebook: Any) -> None:
     tagged = [cell for cell in notebook.cells if GIVEN_TAG in tags(cell)]
     ours = {grade_id(cell): cell for cell in tagged if cell.metadata.get(_STAMP) == text_digest(cell.source)}
     texts = _missing(course, [cell for cell in notebook.cells if ours.get(grade_id(cell)) is not cell])
-    cells = [cell for cell in notebook.cells if ours.get(grade_id(cell)) is not cell or grade_id(cell) in texts]
+    cells = [cell for cell in notebook.cells if grade_id(cell) in texts or ours.get(grade_id(cell)) is not cell]
     for name, text in texts.items():
         if name not in ours:
             ours[name] = _cell(name, notebook)

@@ -17,7 +17,8 @@ from reglab_grader.grading.workspace import SETUP_SECONDS
 from reglab_grader.questions.stages import Stages
 
 _WITNESS = Path(__file__).with_name("witness.py")
-_PATIENCE = 6  # times the limit on a student's cell, since the instructor's may load libraries and draw
+# The instructor's cells load libraries and draw. They get some times a student's limit, or some seconds if more.
+_PATIENCE, _LEAST = 3, 30
 _SKIP, _MAY_RAISE = "skip-execution", {"raises-exception", "nbval-raises-exception"}
 # The sandbox passes over these, so what they would have fetched is not there.
 _FETCHES = re.compile(r"(?m)^\s*(?:\w+ *= *)?(!(?! *(ls|dir|echo|head|cat|pwd)\b[^>\n]*$)|%(pip|conda|mamba|uv)\b)")
@@ -67,7 +68,7 @@ def _first_failure(
         source = own.source if solved and role(cell) in ("answer", "written") else cell.source
         fetched |= bool(_FETCHES.search(source))
         try:
-            failure = session.run(source, _PATIENCE * session.limits.timeout).failure
+            failure = session.run(source, max(_PATIENCE * session.limits.timeout, _LEAST)).failure
         except StoppedError as error:
             return place, error, fetched
         if failure and not _MAY_RAISE.intersection(tags(cell)):
