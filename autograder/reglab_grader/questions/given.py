@@ -58,7 +58,7 @@ def _missing(course: Course, cells: list[Cell]) -> dict[str, str]:
             taken.add(name)
             with contextlib.suppress(UserError):
                 exercise = Catalogue(course.exercise_folders[: None if name in lessons else 1])[name]
-                if exercise.target == name:
+                if exercise.target == name and callable(exercise.reference):  # a value or a choice is never told
                     code = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", solution_cell(exercise.reference))
                     texts[name] = f"{_NOTE}\n{code.rstrip()}"
                     pending += sorted(analyse(code).reads)
