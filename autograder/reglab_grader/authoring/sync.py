@@ -8,12 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from reglab.checking.compare import Tolerance, same
 from reglab.checking.spec import Check, check_text
 from reglab.files import CHECKS, FOLDER
 from reglab_grader.authoring.answer_cells import Filler
+from reglab_grader.authoring.upgrading.bases import as_bytes, read_as_saved
 from reglab_grader.cells import read_source
 from reglab_grader.course import Course
 from reglab_grader.questions.catalogue import Catalogue, Definition
@@ -40,11 +39,11 @@ def stale(course: Course, assignment: str, filler: Filler | None = None) -> Chan
                 checks.append(exercise.routed(exercise.visible_check(), course.checks(assignment)))
     rewritten: Changes = {}
     for path in course.sources(assignment):
-        typed = read_source(path)
+        typed = saved if (saved := read_as_saved(path)).nbformat == 4 else read_source(path)
         notebook = copy.deepcopy(typed)
         (filler or Filler(course)).fill(path, notebook, exercises)
         derive(course, notebook, path.name)
-        rewritten |= {path: nbformat.writes(notebook) + "\n"} if notebook != typed else {}
+        rewritten |= {path: as_bytes(notebook).decode()} if notebook != typed else {}
     return rewritten | stale_checks(course, assignment, checks)
 
 
