@@ -19,6 +19,7 @@ from classroom import (
     exported,
     graded,
     marked,
+    place,
     put,
     reglab,
     snapshot,
@@ -112,6 +113,24 @@ def test_an_old_lesson_is_known_by_its_text_and_a_notebook_of_ones_own_is_left(c
     assert str(after).count("An outline") == 6 and after["metadata"] == {"mine": True}
     assert not any("id" in each for each in after["cells"])
     assert [*own.parent.iterdir()] == [own] and own.read_bytes() == before
+
+
+def test_what_sync_derived_is_no_conflict_and_a_mention_follows_its_exercise(course, shipped):
+    with editing_source(course) as notebook:
+        del notebook["cells"][place(notebook, "predict") - 1 : place(notebook, "predict") + 2]
+        cell(notebook, "test_mse")["metadata"]["nbgrader"]["points"] = 7
+    reglab(course, "sync")
+    reword(
+        shipped / SOURCE,
+        ("about 75 minutes", "about 80 minutes"),
+        ("`mse` (2 points)", "`mse`, the mean square (2 points)"),
+        ("Take the small case of Exercise 3 again", "Unlike Exercise 2, and like Exercise 5, take Exercise 3's case"),
+        ("return Z @ w", "return Z.dot(w)"),
+    )
+    assert "(01-predictions): 3 cells updated, 1 cell left cut." in reglab(course, "upgrade")
+    text = (course / SOURCE).read_text(encoding="utf-8")
+    assert "80 minutes. **Points:** 14 for code" in text and "Exercise 2: `mse`, the mean square (7 points)" in text
+    assert "Unlike the exercise on `predict`, and like Exercise 4, take Exercise 2's case" in text
 
 
 def test_a_failure_leaves_every_file_as_it_was(course, shipped):

@@ -15,7 +15,7 @@ from reglab_grader.questions.catalogue import Definition
 
 # What nbgrader itself puts in a new or blank answer cell.
 _PLACEHOLDER = re.compile(r"(?m)^\s*(### (BEGIN|END) SOLUTION|# YOUR CODE HERE|raise NotImplementedError(\(\))?)\s*$")
-_RECORD = ".synced"
+RECORD = ".synced"
 
 
 class Filler:
@@ -29,7 +29,7 @@ class Filler:
         self.notes: list[str] = []
         self.records: dict[Path, str] = {}
         # Beside the definitions, it goes wherever they go: into git, and on to next term.
-        places = [course.root / "exercises" / _RECORD, course.state / _RECORD]
+        places = [course.root / "exercises" / RECORD, course.state / RECORD]
         self._record = places[0] if places[0].parent.is_dir() else places[1]
         texts = [path.read_text(encoding="utf-8", errors="replace") for path in places if path.is_file()]
         self._copied = dict(re.findall(r"(?m)^(\w+) (\w+)$", "\n".join(texts)))  # names, by digest

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import tomlkit
 
+from reglab_grader.authoring.answer_cells import RECORD
 from reglab_grader.authoring.init import require_empty, starter_files
 from reglab_grader.authoring.material import copy_material
 from reglab_grader.course import SECRET_VARIABLE, SETTINGS, Course
@@ -23,8 +24,6 @@ from reglab_grader.storage import move, staged, write_atomically
 
 _SETTINGS_OF_A_TERM = {"due", "extensions", "handed_in", "groups"}
 _CONFIG_OF_A_TERM = {"db_students", "db_assignments", "student_id", "student_id_exclude", "root", "db_url"}
-# What `sync` has written, and the names by which rubrics know the notebooks.
-_STATE_OF_THE_MATERIAL = (".synced", "notebooks/*.json")
 _MADE_BY_COMMANDS = {"release", "submitted", "autograded", "feedback", "attempts", "upgrades", "gradebook.db"}
 
 
@@ -47,8 +46,8 @@ def next_term(folder: Path, old_folder: Path) -> tuple[Course, list[str]]:
         notes += _naming_students(partial, students)
         (partial / "submitted").mkdir()
         Course(partial).draw_secret()
-        for path in (path for pattern in _STATE_OF_THE_MATERIAL for path in old.state.glob(pattern)):
-            write_atomically(partial / path.relative_to(old.root), path.read_bytes())
+        if (old.state / RECORD).is_file():
+            shutil.copyfile(old.state / RECORD, Course(partial).state / RECORD)
         if rubrics:
             with open_gradebook(Course(partial)) as gradebook:
                 for assignment, found in rubrics.items():

@@ -26,22 +26,38 @@ _REFERENCE = re.compile(
     r"(?!\w|\.\d| (?:of|in|from|on) (?:the |our )?"
     r"(?:[A-Z*_\[]|last|previous|next|notebook|lesson|chapter|(?:text)?book|page))"
 )
+_TALLIED = re.compile(
+    rf"(?m)(?P<kept>^ *#+ +(?:{KINDS})) \d+|(?: \({NUMBER} (?:point|pt|mark)s?\)|{re.escape(NOT_SET)})(?=[ #]*$)"
+    rf"|(?i:the (?:exercise|question) on `\w+`|{OMITTED} (?:exercise|question))"
+    r"""|\b(?:progress|check_saved)\((?:\s*["'][^"'\n]*["'],?)*\s*\)"""
+)
 _WIDTH = 120
 
 
 def tally(notebook: Any, filename: str) -> None:
     cells = notebook["cells"]
     found = headings(cells)
-    numbers = _numbers(found)
+    renumber(cells, found, _numbers(found))
+    for cell in cells:
+        if cell["cell_type"] == "markdown":
+            cell["source"] = _OPENING.sub(lambda match: _totals(match, cells), cell["source"])
+        elif role(cell) in ("setup", "display"):
+            cell["source"] = _with_arguments(cell["source"], "check_saved", lambda _: [filename])
+    _list_checks(cells)
+
+
+def renumber(cells: Sequence[Cell], found: list[Heading], numbers: dict[Heading, int]) -> None:
+    """Word the headings, and every mention of them, with these numbers."""
     for place, cell in enumerate(cells):
         if cell["cell_type"] == "markdown":
             own = {heading.line: _worded(heading, numbers.get(heading)) for heading in found if heading.place == place}
             text = _REFERENCE.sub(lambda match: _referring(match, found, numbers), cell["source"])
-            text = "\n".join(own.get(index, line) for index, line in enumerate(text.split("\n")))
-            cell["source"] = _OPENING.sub(lambda match: _totals(match, cells), text)
-        elif role(cell) in ("setup", "display"):
-            cell["source"] = _with_arguments(cell["source"], "check_saved", lambda _: [filename])
-    _list_checks(cells)
+            cell["source"] = "\n".join(own.get(index, line) for index, line in enumerate(text.split("\n")))
+
+
+def untallied(text: str) -> str:
+    """A cell's text without what `tally` rewrites, for comparing. A mention keeps its number."""
+    return _TALLIED.sub(lambda match: match["kept"] or "", _OPENING.sub("", text))
 
 
 def _numbers(found: list[Heading]) -> dict[Heading, int]:

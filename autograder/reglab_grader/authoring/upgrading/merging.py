@@ -10,6 +10,7 @@ from reglab.cell_code import analyse
 from reglab_grader.authoring.upgrading.pairing import paired
 from reglab_grader.authoring.upgrading.text import gist, merged_text
 from reglab_grader.cells import exercises_named, grade_id, role, tags
+from reglab_grader.questions.given import GIVEN_TAG
 
 Kind = Literal["updated", "merged", "inserted", "removed", "moved", "cut", "conflict"]
 
@@ -34,7 +35,8 @@ class Merge:
         in_mine, in_new = paired(base, mine), paired(base, new)
         # The result's cell for each place in the new edition, or None if it is to have none.
         self._kept = {place: self.cells[in_mine[old]] if old in in_mine else None for old, place in in_new.items()}
-        self._lost = _given(cell for old, cell in enumerate(base) if old not in in_mine) - _given(mine)
+        self._lost = _defined(cell for old, cell in enumerate(base) if old not in in_mine)
+        self._lost -= _defined(cell for cell in mine if GIVEN_TAG not in tags(cell))
         unpaired = [cell for place, cell in enumerate(self.cells) if place not in in_mine.values()]
         self._reorder(in_mine, in_new)
         added = [place for place in range(len(new)) if place not in self._kept]
@@ -74,18 +76,18 @@ class Merge:
         run = [new[place] for place in places]
         before, after = self._kept.get(places[0] - 1), self._kept.get(places[-1] + 1)
         taken = {grade_id(cell) for cell in run} & {grade_id(cell) for cell in self.cells} - {""}
-        needed = (_needed(run) - _given(run)) & self._lost
+        needed = (_needed(run) - _defined(run)) & self._lost
         if taken or needed or (before is None and after is None and places[0] > 0):
             kind: Kind = "conflict" if taken else "cut"
             reason = f"you have a cell called `{min(taken)}`" if taken else _lacking(needed)
             self.outcomes += [Outcome(kind, new=cell, reason=f"it is new, and {reason}") for cell in run]
-            self._lost |= _given(run) - _given(self.cells)
+            self._lost |= _defined(run) - _defined(self.cells)
             return
         spots = {id(cell): place for place, cell in enumerate(self.cells)}
         spot = 0 if places[0] == 0 else spots[id(after)] if before is None else spots[id(before)] + 1
         # The instructor may have moved what these cells call to below their neighbour.
-        for name in _needed(run) - _given(run) - _given(self.cells[:spot]):
-            spot = max(spot, next((p + 1 for p, cell in enumerate(self.cells) if name in _given([cell])), 0))
+        for name in _needed(run) - _defined(run) - _defined(self.cells[:spot]):
+            spot = max(spot, next((p + 1 for p, cell in enumerate(self.cells) if name in _defined([cell])), 0))
         ids = {cell.get("id") for cell in self.cells}
         self.cells[spot:spot] = copies = copy.deepcopy(run)
         for cell in copies:
@@ -168,7 +170,7 @@ def _merged_table(base: Any, mine: Any, new: Any, clashes: list[str]) -> Any:
     return result
 
 
-def _given(cells: Any) -> set[str]:
+def _defined(cells: Any) -> set[str]:
     """The names that these cells define. What a hidden test imports is for it alone."""
     code = [cell for cell in cells if cell["cell_type"] == "code" and role(cell) != "test"]
     return {name for cell in code for name in analyse(cell["source"]).binds}

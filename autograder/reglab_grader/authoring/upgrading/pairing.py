@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from reglab_grader.authoring.upgrading.text import gist
-from reglab_grader.cells import grade_id
+from reglab_grader.cells import grade_id, tags
+from reglab_grader.questions.given import GIVEN_TAG
 
 _ALIKE = 0.6
 
@@ -13,6 +14,8 @@ _ALIKE = 0.6
 def paired(base: list[Any], cells: list[Any]) -> dict[int, int]:
     """The place in `cells` of each of the base's cells that is still there, by its place in the base."""
     pairs: dict[int, int] = {}
+    # A function that is given ready-made has the grade id of the answer that was cut.
+    others = [place for place, cell in enumerate(cells) if GIVEN_TAG not in tags(cell)]
     ways: list[Callable[[Any], Any]] = [
         # A copy of a cell may have its id too, and a cell that was split leaves its id to either half.
         lambda cell: cell.get("id") and (cell.id, gist(cell.source)),
@@ -21,7 +24,7 @@ def paired(base: list[Any], cells: list[Any]) -> dict[int, int]:
         lambda cell: cell.get("id"),
     ]
     for key in ways:
-        free = {place: key(cell) for place, cell in enumerate(cells) if place not in pairs.values()}
+        free = {place: key(cells[place]) for place in others if place not in pairs.values()}
         for old, cell in enumerate(base):
             if old not in pairs and (wanted := key(cell)):
                 places = [place for place, found in free.items() if found == wanted]
@@ -29,7 +32,7 @@ def paired(base: list[Any], cells: list[Any]) -> dict[int, int]:
                     before = pairs.get(old - 1, -1)
                     pairs[old] = next((place for place in places if place > before), places[0])
                     del free[pairs[old]]
-    left = [place for place in range(len(cells)) if place not in pairs.values()]
+    left = [place for place in others if place not in pairs.values()]
     likeness = [(_likeness(cell, cells[p]), old, p) for old, cell in enumerate(base) if old not in pairs for p in left]
     for share, old, place in sorted(likeness, reverse=True):
         if share >= _ALIKE and old not in pairs and place not in pairs.values():

@@ -1,14 +1,10 @@
 """Merge two edits of one cell's text, by lines."""
 
-import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-_DERIVED = re.compile(
-    r"(?m)(?<=\()[\d.]+ points?(?=\)\s*$)|(?<=\*\*Points:\*\*).*|(?<=Exercise )\d+"
-    r"|(?<=^reglab\.progress\()[^)]*|(?<=^reglab\.check_saved\()[^)]*"
-)
+from reglab_grader.questions.tallies import untallied
 
 
 class _Change(NamedTuple):
@@ -26,7 +22,7 @@ def lines_of(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def gist(text: str) -> str:
     """Text without what nobody means as an edit: the numbers and names that are derived, and spaces at the ends."""
-    return "\n".join(line.rstrip() for line in lines_of(_DERIVED.sub("", text))).strip("\n")
+    return "\n".join(line.rstrip() for line in lines_of(untallied(text.replace("\r\n", "\n")))).strip("\n")
 
 
 def merged_text(base: str, mine: str, new: str) -> str | None:

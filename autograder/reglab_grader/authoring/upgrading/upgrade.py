@@ -13,11 +13,13 @@ from reglab_grader.authoring.material import synced
 from reglab_grader.authoring.recording import stored_pictures
 from reglab_grader.authoring.upgrading.bases import Base, Finder, as_bytes, current, read_as_saved
 from reglab_grader.authoring.upgrading.merging import Merge, Outcome
+from reglab_grader.authoring.upgrading.numbering import numbered_as
 from reglab_grader.authoring.upgrading.waiting import without_moving_marks
 from reglab_grader.authoring.wheels import zipped
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
 from reglab_grader.questions.catalogue import Catalogue
+from reglab_grader.questions.tallies import tally
 from reglab_grader.storage import remove_folder, write_atomically, write_folder
 
 BACKUP, CONFLICTS = "before.zip", "conflicts.txt"
@@ -86,7 +88,9 @@ class Upgrade:
         if base.cells == new.cells:
             return {} if (folder / new.name).is_file() else {new.name: new.data}
         own = Catalogue(self.course.exercise_folders[:1])
-        merge = Merge(base.cells, notebook.cells, new.cells, {own[name].target for name in own})
+        tally(notebook, lesson.path.name)
+        was, now = (numbered_as(notebook.cells, base.cells, each.cells) for each in (base, new))
+        merge = Merge(was, notebook.cells, now, {own[name].target for name in own})
         lesson.outcomes = merge.outcomes
         if merge.cells == notebook.cells:
             return {new.name: new.data}
