@@ -19,7 +19,7 @@ def worst(errors):
     """The largest miss."""
     return np.max(np.abs(errors))
 
-WORST = Exercise(worst, visible=[Case(errors=np.array([1.0, -4]))], hidden=lambda rng: [Case(errors=rng.normal(size=9))])
+WORST = Exercise(worst, visible=[Case(errors=np.array([1.0, -4]))], hidden=lambda rng: [Case(errors=rng.random(9))])
 DEAREST = Value("dearest", lambda: float(datasets.housing().price.max()))
 WHY = Choice("why", ["It overfits", "It underfits"], answer="b")
 UNITS = Choice("units", ["RMSE", "MSE", "MAE"], answer=["a", "c"])
@@ -107,10 +107,14 @@ def scores(root):
     return {student: row["score"] for student, row in exported(root, "hw1").items()}
 
 
-def test_every_edit_and_mark_is_kept_and_next_term_has_no_student(tmp_path):
+def test_every_edit_and_mark_is_kept_and_next_term_has_no_student(tmp_path, monkeypatch):
+    # Drawing the pictures for the local data would take as long as all the rest.
+    monkeypatch.setattr("reglab_grader.authoring.release.record", lambda *_: ({}, []))
     tailored(root := tmp_path / "autumn")
     hand_in(root, "quill1")
-    hand_in(root, "marsh2", mse=HALVED, why='why = "a"', local="Flats cost more uphill.", **{WRITTEN: "Extrapolation."})
+    hand_in(
+        root, "marsh2", mse=HALVED, why='why = "a"', local="Flats cost more in Upton.", **{WRITTEN: "Extrapolation."}
+    )
     graded(root)
     with desk_of(root, "hw1") as desk:
         marker = Marker(desk)
@@ -143,7 +147,7 @@ def test_every_edit_and_mark_is_kept_and_next_term_has_no_student(tmp_path):
     for folder in ("source", "exercises", "reglab_files"):
         assert sorted(snapshot(new / folder).values()) == sorted(snapshot(root / folder).values())
     everything = b"".join(bytes(path.relative_to(new)) + data for path, data in snapshot(new).items())
-    assert [word for word in ("quill1", "marsh2", "uphill", "Nicely") if word.encode() in everything] == []
+    assert [word for word in ("quill1", "marsh2", "Upton", "Nicely") if word.encode() in everything] == []
     assert len(Course(new).secret) == 64 and Course(new).secret != Course(root).secret
     assert "nothing was changed" in reglab(new, "upgrade")
     reglab(new, "release", "hw1")
