@@ -259,7 +259,7 @@ def test_release_refuses_what_would_be_marked_wrongly(own):
     put(own / "exercises" / "again.py", FUNCTION)
     path = own / "exercises" / "kind3.py"
     put(path, path.read_text(encoding="utf-8").replace("Scaling", "Centring"))
-    assert "`shrink` does not show its options. Run `reglab sync`" in reglab(own, "release", code=2)
+    assert "`shrink` lacks its options. Empty it, and run `reglab sync`" in reglab(own, "release", code=2)
     source = filled(json.loads(Course(own).source("quiz").read_bytes()), {})
     del source["cells"][place(source, "why")]
     put(Course(own).source("quiz"), source)

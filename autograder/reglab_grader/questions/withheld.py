@@ -48,6 +48,6 @@ def check_released(questions: Iterable[object], notebooks: Iterable[Stages]) -> 
     for question in questions:
         if isinstance(question, Choice) and not any(question.reference.comment in f"{cell}\n" for cell in cells):
             raise UserError(
-                f"The answer cell `{question.name}` does not show its options. Run `reglab sync`, "
+                f"The answer cell `{question.name}` lacks its options. Empty it, and run `reglab sync`, "
                 "after emptying the cell if you have typed in it."
             )
