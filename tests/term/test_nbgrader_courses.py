@@ -204,6 +204,20 @@ def test_scratch_code_is_still_repaired(root):
     assert graded(root)["ann"]["score"] == 1
 
 
+def test_a_marker_sees_what_code_drew_and_for_a_task_only_the_students_cells(root):
+    task = text("Say why.") | {"metadata": marked("", "task", task=True, locked=True, points=1)["metadata"]}
+    source = notebook(text("Draw."), marked("pass", "draw", grade=True, solution=True, points=1), task, ids=False)
+    work = with_answers(source, draw="import matplotlib.pyplot as plt\nplt.plot([1, 2]);")
+    hand_in(
+        write_course(root, {"p.ipynb": source}), "ann", {"p.ipynb": work | {"cells": [*work["cells"], text("So.")]}}
+    )
+    graded(root)
+    with desk_of(root, "hw") as desk:
+        assert "img" in Page(Marker(desk).go("ann", "draw").pile["html"]).tags
+        shown = Page(Marker(desk).go("ann", "task").pile["html"]).text
+    assert shown.startswith("So. import") and "Draw." not in shown
+
+
 def marked_in_formgrader(root):
     """What nbgrader's own commands and Formgrader leave behind, for two students who got 1.5 for `why`."""
     write_course(root, {"p.ipynb": SMALL}, "c.LateSubmissionPlugin.penalty_method = 'zero'")

@@ -39,7 +39,7 @@ def graded_notebook(template: Template, steps: list[Step], outputs: dict[Step, l
 
 def _cell(step: Step, index: int, outputs: list[dict[str, Any]] | None) -> Cell:
     cell = dict(step.slot.cell) if step.slot else {"cell_type": "code" if step.is_code else "markdown", "metadata": {}}
-    cell |= {"id": cell.get("id", f"cell-{index}"), "source": step.source}
+    cell |= {"id": cell.get("id", f"{'given' if step.slot else 'cell'}-{index}"), "source": step.source}
     kept, extra = [tag for tag in tags(cell) if not tag.startswith("nbval-")], []
     if step.is_code:
         cell |= {"outputs": outputs or [], "execution_count": None if outputs is None else index + 1}
@@ -70,12 +70,12 @@ def graded_cells(path: Path) -> list[GradedCell]:
         cells = json.loads(path.read_bytes())["cells"]
     except (FileNotFoundError, ValueError):
         return []
-    found = []
+    found, tagged = [], any(_STUDENTS in tags(cell) for cell in cells)
     for cell in cells:
         source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
         source, lifted = (source, {}) if is_code else pictures_lifted(source)
         # A notebook that was graded in format 1 has no tag, but its added cells are numbered.
-        students = _STUDENTS in tags(cell) or bool(re.fullmatch(r"cell-\d+", cell.get("id", "")))
+        students = _STUDENTS in tags(cell) if tagged else bool(re.fullmatch(r"cell-\d+", cell.get("id", "")))
         pictures = cell.get("attachments", {}) | lifted
         found.append(GradedCell(source, is_code, students, pictures, grade_id(cell), cell.get("outputs", [])))
     return found

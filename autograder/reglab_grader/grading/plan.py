@@ -154,6 +154,8 @@ def _tests(course: Course, assignment: str, template: Template, hints: bool) -> 
         for slot in template.slots:
             if slot.role == "answer":
                 answer = slot.grade_id
+            elif slot.role == "written" and slot.is_code and template.unlocked:
+                answer = None  # the tests below may be of this code, and not of the answer above it
             elif slot.role == "test":
                 test = _test(slot, answer, catalogue, course.secret, course.checks(assignment) if hints else None)
                 if test.demands and (place := template.answers.get(test.demands[0].visible.target)) is not None:

@@ -27,7 +27,10 @@ def shown(course: Course, plan: Plan, student: str, line: Line) -> Shown:
     if name and line.answer.attempted:
         is_code = any(slot.is_code for slot in plan.template.slots if slot.grade_id == name)
         text = line.answer.text
-        return Shown(line, [GradedCell(text, is_code, True, pictures_of(path, name, text))])
+        # Code that a person marks is often there for what it draws or prints.
+        ran = graded_cells(path) if is_code and line.question.role == "written" else []
+        outputs = next((cell.outputs for cell in ran if cell.grade_id == name.rpartition("/")[2]), [])
+        return Shown(line, [GradedCell(text, is_code, True, pictures_of(path, name, text), outputs=outputs)])
     cells = graded_cells(path) if not name or line.answer.unsure else []
     if not name and line.question.role == "task":
         # Its answer is most likely just below it.
