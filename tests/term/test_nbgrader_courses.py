@@ -13,7 +13,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 import forked
-from classroom import Page, cell, exported, graded, marked, put, reglab, snapshot, zipped
+from classroom import FIRST, Page, cell, exported, graded, marked, press, put, reglab, snapshot, zipped
 from marker import Marker, desk_of
 from reglab_grader.course import Course
 from reglab_grader.questions.stages import stages
@@ -283,6 +283,14 @@ insert into submitted_notebook values ('sn', 'sa', 'n', 0, null);
 insert into grade values ('r', 'sn', 'g', null, 1.5, 0);
 insert into comment values ('c', 'sn', 's', null, 'Nearly.');
 """
+
+
+def test_formgraders_autograde_becomes_ours_once_we_have_graded(root):
+    put(root / "source" / FIRST / "p.ipynb", SMALL)
+    put(root / "submitted" / "ann" / FIRST / "p.ipynb", with_answers(SMALL, q="x = 0"))
+    graded(root)
+    put(root / "submitted" / "ann" / FIRST / "p.ipynb", SMALL)
+    assert press(root, "autograde", "ann")["success"] and exported(root)["ann"]["t"] == "1"
 
 
 def test_an_older_gradebook_is_upgraded_and_a_copy_is_kept(root):

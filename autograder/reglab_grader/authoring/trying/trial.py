@@ -8,7 +8,7 @@ import nbformat
 
 from reglab_grader.authoring.trying.remembering import has_passed, run_digest
 from reglab_grader.authoring.trying.running import Trouble, first_trouble
-from reglab_grader.course import SETTINGS, Course
+from reglab_grader.course import Course
 from reglab_grader.grading.sandbox.launcher import Sandbox
 from reglab_grader.questions.derived import uses_kit
 from reglab_grader.questions.stages import Stages
@@ -42,4 +42,4 @@ def tried(course: Course, notebooks: Mapping[Path, Stages], files: Mapping[str, 
 
 def _is_ours(course: Course, notebooks: Stages) -> bool:
     """nbgrader lets any cell raise, and a course that was written for it goes out as it is."""
-    return (course.root / SETTINGS).is_file() or uses_kit(notebooks.solved)
+    return not course.adopted or uses_kit(notebooks.solved)
