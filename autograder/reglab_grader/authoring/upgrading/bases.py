@@ -44,7 +44,10 @@ class Base:
 def read_as_saved(path: Path) -> Any:
     """With no repair, since nbformat would make up an id for a cell that has none. Its format may be too old."""
     try:
-        return nbformat.reader.reads(path.read_text(encoding="utf-8-sig"))
+        notebook = nbformat.reader.reads(path.read_text(encoding="utf-8-sig"))
+        if not all(isinstance(cell.source, str) and cell.cell_type for cell in notebook.get("cells", [])):
+            raise ValueError("a cell has no text")
+        return notebook
     except (ValueError, nbformat.ValidationError, AttributeError, TypeError) as error:
         raise UserError(f"{path} is not a readable notebook: {error}") from error
 
