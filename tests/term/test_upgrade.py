@@ -145,9 +145,10 @@ def test_a_failure_leaves_every_file_as_it_was(course, shipped):
     with mock.patch.object(upgrade, "write_atomically", full_disk):
         assert "No space" in reglab(course, "upgrade", code=2)
     assert snapshot(course) == before
-    broken = put(course / "source" / "zz" / "zz.ipynb", "{")
-    assert "not a readable notebook" in reglab(course, "upgrade", code=2)
-    assert snapshot(course) == before | {broken: b"{"}
+    for text in (b"{", b'{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "raw", "metadata": {}}]}'):
+        broken = put(course / "source" / "zz" / "zz.ipynb", text)
+        assert "not a readable notebook" in reglab(course, "upgrade", code=2)
+        assert snapshot(course) == before | {broken: text}
 
 
 def test_an_older_release_does_not_take_a_course_back(course):
