@@ -22,6 +22,8 @@ from reglab.probes.capstone import fit_and_predict, names_well, prepare_twice, s
 from reglab_grader import Case, Exercise
 from reglab_solutions.capstone import evaluate, fit_mass_model, fit_species_model, prepare_features, select_model
 
+from ._editions import FIRST_SETUP
+
 # The visible colony comes from a RandomState, whose stream is the same in every version of NumPy.
 Random: TypeAlias = np.random.Generator | np.random.RandomState
 Scores = dict[str, np.ndarray]
@@ -629,6 +631,8 @@ FIT_SPECIES_MODEL = Exercise(
     probe=fit_and_predict,
     rule=names_well,
 )
+# A model at the margin must meet the colony that its own check had.
+FIT_SPECIES_MODEL.earlier(FIRST_SETUP, visible=_visible_study("species"))
 
 
 @FIT_SPECIES_MODEL.mistake(

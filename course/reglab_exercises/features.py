@@ -8,7 +8,7 @@ import pandas as pd
 from numpy import ndarray as Array
 from sklearn.linear_model import LinearRegression
 
-from reglab.probes.features import fit_and_predict, fit_and_use
+from reglab.probes.features import fit_and_predict, fit_and_use, with_new_estimator
 from reglab_grader import Case, Exercise
 from reglab_solutions.features import (
     LinearModel,
@@ -21,6 +21,7 @@ from reglab_solutions.features import (
 )
 
 from ._draws import problems
+from ._editions import FIRST_SETUP
 
 _WORDS = ["brick", "stone", "timber", "steel", "glass", "clay", "slate"]
 _HELD_OUT = 6
@@ -473,6 +474,11 @@ ZSCORE_CONSTANT = Exercise(
     ],
     hidden=_constant_columns,
 )
+ZSCORE_CONSTANT.earlier(
+    r"For the third, replace a $\sigma$ of 0 by 1",
+    visible=ZSCORE_CONSTANT.visible[:2],
+    hidden=lambda rng: [next(_constant_columns(rng)) for _ in range(2)],
+)
 
 
 @ZSCORE_CONSTANT.mistake(
@@ -676,6 +682,8 @@ DESCRIBE_FIT = Exercise(
     without=(),
     probe=_with_estimator,
 )
+# A fit of a new estimator passed there, in place of the one given.
+DESCRIBE_FIT.earlier(FIRST_SETUP, probe=with_new_estimator)
 
 
 @DESCRIBE_FIT.mistake(

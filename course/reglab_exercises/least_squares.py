@@ -18,6 +18,7 @@ from reglab_solutions.least_squares import (
 )
 
 from ._draws import problems, with_ones
+from ._editions import FIRST_SETUP
 
 # With so few rows a product of densities does not underflow, a demand that is marked on its own.
 _FEW = 12
@@ -182,6 +183,8 @@ CONSTANT_X = Exercise(
     without=_LINE_FITTERS,
     rule=any_answer,
 )
+# Every mean was exact there.
+CONSTANT_X.earlier(FIRST_SETUP, visible=CONSTANT_X.visible[:4], hidden=lambda rng: list(_constant_or_not(rng))[:-1])
 
 
 @CONSTANT_X.mistake(

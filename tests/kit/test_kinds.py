@@ -189,6 +189,21 @@ def test_labels_and_order_count_where_they_are_asked_for():
         assert seen(returning(ROWS, told=True), lambda n, form=form: form).passed
 
 
+@pytest.mark.parametrize(
+    ("told", "settings", "counts"),
+    [
+        ("The means, largest first.", {}, True),
+        ("The means, sorted by name.", {}, True),
+        ("The means, sorted by name.", {"ordered": False}, False),
+        ("The means, in any order.", {}, False),
+    ],
+)
+def test_order_counts_where_the_docstring_asks_for_one(told, settings, counts):
+    exercise = returning(MEANS, **settings)
+    exercise.reference.__doc__ = told
+    assert seen(exercise, lambda n: MEANS).passed and seen(exercise, lambda n: MEANS[::-1]).passed != counts
+
+
 def test_a_mistake_that_happens_to_give_a_table_is_known_by_its_numbers():
     exercise = returning(np.array([1.0, 2]))
     exercise.mistake("means", "A hint.")(lambda n: MEANS)

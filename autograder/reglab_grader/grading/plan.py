@@ -27,7 +27,7 @@ from reglab_grader.intake.naming import prefixes
 from reglab_grader.intake.template import Slot, Template
 from reglab_grader.questions.answers import as_answer
 from reglab_grader.questions.catalogue import Catalogue
-from reglab_grader.questions.exercise import Misconception, blamed_on
+from reglab_grader.questions.exercise import Exercise, Misconception, blamed_on
 from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, all_stages
@@ -45,6 +45,10 @@ class Demand:
     small: Check | None = None  # cases that may be quoted
     own_cell: str = ""  # for a value or a choice, the grade id of its answer
     loan: str = ""  # for a value, code that sets the right one
+    earlier: dict[str, "Demand"] = field(default_factory=dict)  # by wording that only an earlier edition has
+
+    def for_text(self, text: str) -> "Demand":
+        return next((demand for wording, demand in self.earlier.items() if wording in text), self)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,11 @@ class Plan:
         """The plan of each notebook that is handed in, by its prefix. Only these are run."""
         return self.members or {"": self}
 
+    def for_text(self, text: str) -> "Plan":
+        """What is asked of a notebook with this text. Nobody is held to more than their own edition said."""
+        tests = {n: replace(test, demands=[d.for_text(text) for d in test.demands]) for n, test in self.tests.items()}
+        return replace(self, tests=tests) if any(d.earlier for t in self.tests.values() for d in t.demands) else self
+
     @property
     def max_score(self) -> float:
         return sum(test.points for test in self.tests.values())
@@ -97,6 +106,7 @@ class Plan:
         if self.members:
             return hashlib.sha256(ascii({p: part.fingerprint for p, part in self.members.items()}).encode()).hexdigest()
         demands = [demand for test in self.tests.values() for demand in test.demands]
+        demands += [earlier for demand in demands for earlier in demand.earlier.values()]
         checks = [(_what_marks(c), d.mistakes) for d in demands for c in (d.visible, d.hidden)]
         # A model answer and its guide are for people alone.
         cells = [
@@ -183,7 +193,6 @@ def _is_support(course: Course, name: Path, path: Path) -> bool:
 
 def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, synced: Path | None) -> Test:
     """`synced` is the folder of the visible checks. Without it, the test gives no hints."""
-    hints = synced is not None
     points = float(marking(slot.cell)["points"])
     try:
         body = ast.parse(slot.solved).body
@@ -197,12 +206,8 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
             with blamed_on(exercise):
                 if isinstance(exercise, Stated):
                     demands.append(_stated(exercise))
-                    continue
-                mistakes = [_listed(m, source_of(m.variant)) for m in exercise.misconceptions]
-                checks = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
-                checks = exercise.routed(checks[0], synced) if synced else checks[0], checks[1]
-                small = small_check(exercise, checks[1]) if hints else None
-            demands.append(Demand(candidate, *checks, mistakes, small))
+                else:
+                    demands.append(_demand(exercise, candidate, secret, synced))
         elif not named_call(statement, "check") and not _imports_grader(statement):
             rest.append(ast.unparse(statement))
     if not demands:
@@ -212,6 +217,16 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
         return Test(slot.grade_id, points, [], plain, answer, slot.grade_id)
     name = demands[0].visible.name if len(demands) == 1 else slot.grade_id
     return Test(name, points, demands, "\n".join(rest), answer, slot.grade_id)
+
+
+def _demand(exercise: Exercise, candidate: str, secret: str, synced: Path | None) -> Demand:
+    hints = synced is not None
+    mistakes = [_listed(m, source_of(m.variant)) for m in exercise.misconceptions]
+    visible, hidden = exercise.visible_check(hints), exercise.hidden_check(secret, hints)
+    visible = exercise.routed(visible, synced) if synced else visible
+    earlier = {wording: _demand(form, candidate, secret, synced) for wording, form in exercise.earlier_forms.items()}
+    small = small_check(exercise, hidden) if hints else None
+    return Demand(candidate, visible, hidden, mistakes, small, earlier=earlier)
 
 
 def _listed(mistake: Misconception, code: str) -> tuple[str, str, str]:

@@ -51,6 +51,7 @@ def grade_submission(plan: Plan, submission: Submission, sandbox: Sandbox) -> Ve
 def _graded(plan: Plan, rebuilt: Rebuilt, submission: Submission, sandbox: Sandbox) -> Verdict:
     """One notebook, in a process and a folder of its own."""
     own = _data(submission) if plan.template.unlocked else _modules(submission)
+    plan = plan.for_text(rebuilt.submitted)
     judge = Judge(plan, rebuilt, launcher_for(sandbox), _beside(own, plan.files), sandbox.limits.timeout)
     with contextlib.closing(judge.workspace):
         judge.run()
@@ -146,7 +147,8 @@ def _grade_own(plan: Plan, sandbox: Sandbox, solved: bool) -> Iterator[tuple[Pla
     for part, rebuilt in zip(plan.parts.values(), found, strict=True):
         # The first run also loads the libraries, which a tight limit on students' cells must not cut short.
         seconds = max(SETUP_SECONDS, sandbox.limits.timeout)
-        judge = Judge(part, rebuilt, launcher_for(sandbox), _among(plan, part, found).files, seconds)
+        files = _among(plan, part, found).files
+        judge = Judge(part.for_text(rebuilt.submitted), rebuilt, launcher_for(sandbox), files, seconds)
         with contextlib.closing(judge.workspace):
             try:
                 judge.run()

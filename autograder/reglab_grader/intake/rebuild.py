@@ -37,6 +37,7 @@ class Rebuilt:
     steps: list[Step]
     answers: dict[str, Answer]
     notes: list[str]
+    submitted: str = ""  # the text of all cells as they came, which tells the edition
 
 
 def rebuild(template: Template, cells: list[SubmittedCell]) -> Rebuilt:
@@ -74,7 +75,7 @@ class _Rebuilder:
         ]
         pictures = {f"{n}/{name}": data for n, cell in enumerate(theirs) for name, data in cell.attachments.items()}
         self.answers[WHOLE] = Answer("", True, digest_of("\n\n".join(cell.source for cell in theirs), pictures))
-        return Rebuilt(steps, self.answers, self.notes)
+        return Rebuilt(steps, self.answers, self.notes, "\n".join(cell.source for cell in cells))
 
     def rejoined(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
         """Join the halves of a function that was split in its middle."""

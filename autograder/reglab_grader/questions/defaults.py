@@ -1,6 +1,7 @@
 """How a class, a plot or a table is tried when its exercise has no probe: as the reference shows that it should be."""
 
 import inspect
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -81,3 +82,12 @@ def asks_for_labels(reference: Callable[..., Any]) -> bool:
         f"{inspect.signature(reference).return_annotation} {(inspect.getdoc(reference) or '').partition('Return')[2]}"
     )
     return bool(re.search(r"\b(Series|DataFrame)\b", told))
+
+
+def asks_for_order(reference: Callable[..., Any], responses: Sequence[Response]) -> bool:
+    """Whether students are told how to sort a table that they return."""
+    if not re.search(r'\{"(series|frame)":', json.dumps([response.data for response in responses])):
+        return False
+    told = re.sub(r"(any|no particular) order|order (does not|doesn't) matter", "", inspect.getdoc(reference) or "")
+    sorting = r"\b(sort(s|ed)?|ranked|order(ed)?|ascending|descending|\w+st (first|last|to \w+st))\b"
+    return bool(re.search(sorting, told, re.I))

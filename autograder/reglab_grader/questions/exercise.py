@@ -20,7 +20,13 @@ from reglab.checking.trial import Trial, run_trial
 from reglab.locating.place import can_be_searched
 from reglab.probes import call
 from reglab_grader.errors import UserError
-from reglab_grader.questions.defaults import asks_for_labels, default_probe, with_axes, without_statements
+from reglab_grader.questions.defaults import (
+    asks_for_labels,
+    asks_for_order,
+    default_probe,
+    with_axes,
+    without_statements,
+)
 from reglab_grader.questions.probes import portable
 from reglab_grader.questions.routes import names_of_parts, with_routes
 
@@ -61,7 +67,8 @@ class Exercise:
 
     `name` differs from the reference's only for a separately marked demand on the same function.
     `without` lists packages, or functions such as "numpy.polyfit", that an answer may not call.
-    `calls` are what is done with an instance of a class. With `ordered`, a table's order is part of the answer.
+    `calls` are what is done with an instance of a class. With `ordered`, a table's order is part of the answer;
+    by default it is, if the docstring speaks of an order.
     """
 
     reference: Callable[..., Any]
@@ -75,9 +82,10 @@ class Exercise:
     probe: Callable[..., Any] = call
     rule: Callable[[Any, Any, dict[str, Any]], Fault | None] | None = None
     calls: Sequence[str] = ()
-    ordered: bool = False
+    ordered: bool | None = None
     misconceptions: list[Misconception] = field(default_factory=list, init=False)
     alternatives: list[Callable[..., Any]] = field(default_factory=list, init=False)
+    earlier_forms: dict[str, "Exercise"] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.name = self.name or self.target
@@ -104,6 +112,11 @@ class Exercise:
         """Decorate another right answer, which must pass."""
         self.alternatives.append(variant)
         return variant
+
+    def earlier(self, wording: str, **settings: Any) -> None:
+        """Grade a notebook that has this `wording` with these settings, as when its edition asked for less."""
+        form = self.earlier_forms[wording] = replace(self, **settings)
+        form.misconceptions, form.alternatives = self.misconceptions, self.alternatives
 
     def visible_check(self, mistakes: bool = True) -> Check:
         """Without `mistakes` it only tells right from wrong, and is made without running any of them."""
@@ -156,7 +169,7 @@ class Exercise:
             probe=self._probe,
             rule=portable(self.rule, self._is_private) if self.rule else None,
             without=list(self.without),
-            tolerance=Tolerance(self.rtol, self.atol, asks_for_labels(self.reference), self.ordered),
+            tolerance=Tolerance(self.rtol, self.atol, asks_for_labels(self.reference), bool(self.ordered)),
             examples=[Example(case.label, self._encoded(case), Response()) for case in cases],
             mistakes=[],
         )
@@ -169,6 +182,8 @@ class Exercise:
                 raise UserError(f"The reference for {self.name} {did} on the case {case.label or case.arguments}.")
         examples = [replace(e, expected=response) for e, response in zip(check.examples, expected, strict=True)]
         check = replace(check, examples=examples)
+        if self.ordered is None and asks_for_order(self.reference, expected):
+            check = replace(check, tolerance=replace(check.tolerance, ordered=True))
         if not (finding := assess(check, Trial(expected))).passed:
             raise UserError(f"The reference for {self.name} fails its own check. {finding.hint}")
         return check
