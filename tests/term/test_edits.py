@@ -217,12 +217,25 @@ def test_a_lesson_that_is_cut_reweighted_and_renamed_is_true_and_runs_and_old_co
     assert blank(root=course) == released
 
 
-def test_the_feedback_has_the_true_points(course):
+def test_graded_work_has_the_true_points_with_no_release_between(course):
     with editing_source(course) as notebook:
         cell(notebook, WRITTEN)["metadata"]["nbgrader"]["points"] = 6
     submit(course, "ann", solved())
     graded(course)
-    assert "(4 points)" not in feedback(course, "ann").text and "11 / 17" in feedback(course, "ann").text
+    assert "Written question (6 points)" in titles(read_source(course / "autograded" / "ann" / FIRST / NOTEBOOK))
+    assert "11 / 17" in feedback(course, "ann").text
+
+
+def test_a_fault_that_reaches_an_answer_through_a_given_function_costs_once(course, no_pictures):
+    path = course / "source" / "hw" / "hw.ipynb"
+    notebook, kept = lesson("10-logistic"), ("setup", "sigmoid", "test_sigmoid", "fit_logistic", "test_fit_logistic")
+    put(path, notebook | {"cells": [each for each in notebook.cells if grade_id(each) in kept]})
+    assert "needs `log_loss_gradient`" in reglab(course, "release", "hw")
+    right = {name: cell(notebook, name).source for name in ("sigmoid", "fit_logistic")}
+    wrong = {"sigmoid": "def sigmoid(z):\n    return 1 / (1 + np.exp(z))", "fit_logistic": "def fit_logistic(*_): ..."}
+    for name in wrong:
+        submit(course, name, filled(blank("hw", course), right | {name: wrong[name]}), "hw.ipynb", "hw")
+    assert {name: record["score"] for name, record in graded(course).items()} == {"sigmoid": 3, "fit_logistic": 1}
 
 
 def test_what_another_assignment_sets_is_not_given_away(course):
@@ -270,6 +283,7 @@ Explorer(lambda: (figure()[0], lambda: str(1 / 0)), {}, "Nothing")"""
         ("with your_code():\n    double(1) + 'a'", "TypeError"),
         (EXPLORER, "ZeroDivisionError"),
         ("%time double()", "TypeError"),
+        ("from ipywidgets import interact\ninteract(lambda x: 1 / x, x=0)", "ZeroDivisionError"),
         ("open('.private.csv')", "FileNotFoundError"),
         ("print(", "SyntaxError"),
         ("while True:\n    pass", "skip-execution"),
@@ -320,7 +334,7 @@ def test_release_accepts_what_is_fine_and_runs_it_again_when_a_file_goes(course)
     assert "FileNotFoundError" in reglab(course, "release", "hw", code=2)
 
 
-@pytest.mark.parametrize("source", ["input()", "%pip install absent\nimport absent"])
+@pytest.mark.parametrize("source", ["input()", "%pip install absent\nimport absent", "names = !ls\nnames[0]"])
 def test_a_cell_that_cannot_be_tried_here_gets_a_warning(course, source):
     small(course, display(source))
     assert "nothing was tried from cell 5" in reglab(course, "release", "hw")

@@ -110,6 +110,18 @@ class Notebook:
         """Whether running the whole notebook down to the test must give what this version gives."""
         return self._tidy and not version.lent and all(cell < asked.cell for cell, _ in version.places)
 
+    def through_given(self, names: Collection[str]) -> set[str]:
+        """These names, and the student's own that they call by way of a function in one of the instructor's cells."""
+        found = set(names)
+        while more := {read for name in found for read in self._given_calls.get(name, ())} - found:
+            found |= more
+        return {*names} | (found - self.given - vars(builtins).keys())
+
+    @cached_property
+    def _given_calls(self) -> dict[str, frozenset[str]]:
+        made = (statement for cell in self.cells if cell.role == "setup" for statement in statements(cell.source))
+        return {name: statement.code.reads for statement in made for name in statement.code.defines}
+
     @cached_property
     def given(self) -> set[str]:
         return {name for cell in self.cells if cell.role == "setup" for name in analyse(cell.source).binds}
@@ -175,7 +187,7 @@ class _Reading:
                 continue
             found.add(place)
             statement = self.notebook[place]
-            for name in statement.code.reads | statement.at_once:
+            for name in self.notebook.through_given(statement.code.reads | statement.at_once):
                 if name in lendable:
                     lent.add(name)
                 elif name in counted and name not in asked.targets:

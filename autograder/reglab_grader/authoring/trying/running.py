@@ -21,7 +21,8 @@ _WITNESS = Path(__file__).with_name("witness.py")
 _PATIENCE, _LEAST = 3, 30
 _SKIP, _MAY_RAISE = "skip-execution", {"raises-exception", "nbval-raises-exception"}
 # The sandbox passes over these, so what they would have fetched is not there.
-_FETCHES = re.compile(r"(?m)^\s*(?:\w+ *= *)?(!(?! *(ls|dir|echo|head|cat|pwd)\b[^>\n]*$)|%(pip|conda|mamba|uv)\b)")
+_FETCHES = re.compile(r"(?m)^\s*(\w+ *= *!|!(?! *(ls|dir|echo|head|cat|pwd)\b[^>\n]*$)|%(pip|conda|mamba|uv)\b)")
+_FOR_WANT_OF_A_COMMAND = ("FileNotFoundError", "ModuleNotFoundError", "TypeError", "AttributeError")
 _ADVICE = {
     "NameError": "No cell above it defines that name for students. Is it from a deleted cell, or a hidden test?",
     "ModuleNotFoundError": "Install it here, and tell students to. They never get the solutions or exercises/.",
@@ -85,9 +86,7 @@ def _trouble(cell: str, failure: Response | StoppedError, solved: bool, fetched:
         remedy = f"If that is as it should be, raise the limit in {SETTINGS}, or tag the cell `{_SKIP}`."
         return Trouble(cell, f"{opening} {failure.cause}. {remedy}", True)
     raises = f"raises {failure.error}: {failure.message}".rstrip(".: ")
-    if failure.error == "ConnectionError" or (
-        fetched and failure.error in ("FileNotFoundError", "ModuleNotFoundError")
-    ):
+    if failure.error == "ConnectionError" or (fetched and failure.error in _FOR_WANT_OF_A_COMMAND):
         text = f"With no network, shell or keyboard here, nothing was tried from {cell}. It {raises}."
         return Trouble(cell, text, False)
     if not solved:

@@ -40,12 +40,17 @@ def watch(solved: bool) -> None:
         result.error_in_exec = ConnectionError(error) if _reached_outside(error) else error
         return result
 
-    shell.run_cell = cell
+    def showing(*_: Any, **__: Any) -> None:
+        """Widgets and displays catch an error, and show it through this."""
+        _swallowed.extend(filter(None, [sys.exception()]))
+
+    shell.run_cell, shell.showtraceback = cell, showing
     setattr(Suspects, "explain", noting)  # noqa: B010
     setattr(InteractiveShell, "run_line_magic", line_magic)  # noqa: B010
     formatter = shell.display_formatter.ipython_display_formatter
     formatter.enabled = True
     formatter.for_type_by_name("reglab.explorer", "Explorer", lambda explorer: explorer.frame())
+    formatter.for_type_by_name("reglab.plotting", "Picture", lambda picture: picture.png())
     if solved:
         vars(reglab).update(check=_must_pass, progress=_must_pass)
 
