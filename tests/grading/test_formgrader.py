@@ -34,4 +34,7 @@ def test_formgrader_saves_a_mark_and_the_toolbar_edits_points(course, tmp_path):
         page.keyboard.press("Tab")
         lab.close()
     assert ["01-predictions", "6", "16", "4"] in [line.split()[:4] for line in reglab(course, "release").splitlines()]
-    assert [c["source"] for c in blank(root=course)["cells"]] == [c["source"] for c in blank()["cells"]]
+    texts = [c["source"].replace("`add_intercept` (2 points)", "`add_intercept` (7 points)") for c in blank()["cells"]]
+    assert [c["source"] for c in blank(root=course)["cells"]] == [
+        t.replace("11 for code", "16 for code") for t in texts
+    ]
