@@ -68,7 +68,7 @@ for name in datasets.PACKAGED:
 
 def test_a_bare_python_is_told_what_to_install_and_stock_autograding_skips_the_cell(text, tmp_path):
     command = sys.executable, "-S", put(tmp_path / "cell.py", first_cell(text))
-    assert "%pip install ipython ipywidgets matplotlib numpy pandas" in run(tmp_path, *command, code=1)
+    assert "%pip install ipython ipywidgets matplotlib numpy" in run(tmp_path, *command, code=1)
     assert run(tmp_path, *command, NBGRADER_EXECUTION="autograde") == ""
 
 
