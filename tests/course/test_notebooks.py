@@ -31,6 +31,7 @@ from reglab.explorer import Explorer, Frame
 from reglab.plotting import Picture
 from reglab.rehearsal import Rehearsal
 from reglab_grader.authoring.simulate import filled
+from reglab_grader.authoring.trying.trial import Tried
 from reglab_grader.authoring.walkthrough import explorers, run_cell
 from reglab_grader.cells import EXPLORER_TAG, grade_id, read_source, role, tags
 from reglab_grader.questions.answers import as_answer
@@ -121,6 +122,9 @@ PUBLISHED = {
 
 @each_assignment
 def test_with_the_published_data_a_notebook_passes_and_shows_the_published_fits(swapped, assignment, monkeypatch):
+    # The cells are run below, so `release` need not run them too, or draw them.
+    monkeypatch.setattr("reglab_grader.authoring.release.record", lambda *_: ({}, []))
+    monkeypatch.setattr("reglab_grader.authoring.release.tried", lambda *_: Tried())
     reglab(swapped, "release", assignment)
     monkeypatch.setattr(FigureCanvasAgg, "draw", lambda _: None)
     lesson = importlib.import_module(f"reglab.lessons.{topic_of(assignment)}")

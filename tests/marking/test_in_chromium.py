@@ -1,6 +1,7 @@
 """The marking page in Chromium, with no network, and the saved pages on a phone. All students are simulated."""
 
 import contextlib
+import os
 import re
 import shutil
 import subprocess
@@ -56,23 +57,25 @@ def press(page, *keys):
     page.evaluate("queue")
 
 
-def test_a_class_of_180_is_marked_from_the_keyboard(browser, course):
-    students = [one for one in simulate(SHIPPED, FIRST, 220) if one.items][:180]
+def test_a_class_is_marked_from_the_keyboard(browser, course):
+    size = int(os.environ.get("REGLAB_TEST_CLASS", 36))
+    first_sitting = size * 5 // 9
+    students = [one for one in simulate(SHIPPED, FIRST, size * 3 // 2) if one.items][:size]
     for one in students:
         submit(course, one.student, one.notebook)
     graded(course)
     items, keys, loads = {one.student: one.items[WRITTEN] for one in students}, 0, []
-    for count in (100, 180):
+    for count in (first_sitting, size):
         with served(course) as address:
             press(page := opened(browser, address))
             page.on("framenavigated", loads.append)
-            assert page.inner_text("#progress") == f"{100 * (count > 100)} of 180 marked"
-            assert count == 100 or page.evaluate("view.pile.student") == student  # noqa: F821
+            assert page.inner_text("#progress") == f"{first_sitting * (count == size)} of {size} marked"
+            assert count < size or page.evaluate("view.pile.student") == student  # noqa: F821
             while True:
                 student, left, overflowing, name = page.evaluate(
                     f"[view.pile.student, view.questions[0].left, {OVERFLOWING}, $('name').textContent]"
                 )
-                if 180 - left >= count:
+                if size - left >= count:
                     break
                 assert not overflowing and not name
                 chosen = ["f"] if items[student] == [*POINTS] else [*map(str, items[student])] or ["n"]

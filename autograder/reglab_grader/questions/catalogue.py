@@ -5,6 +5,7 @@ import importlib.util
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from unittest import mock
@@ -35,6 +36,11 @@ class Catalogue:
         return iter({name: 0 for folder in self._folders for path in folder.texts for name in folder.exercises(path)})
 
 
+@lru_cache(maxsize=256)
+def _seemingly_defined(text: bytes) -> set[bytes]:
+    return set(re.findall(rb"(?:Exercise\(\s*|(?:Value|Choice)\(\s*.|name=.)(\w+)", text))
+
+
 class _Folder:
     """A package whose name follows its text, so that a process loads each file once, and again after any edit."""
 
@@ -45,9 +51,7 @@ class _Folder:
 
     def likeliest(self, name: str) -> list[Path]:
         """All the files, those that seem to define `name` first. Loading another may import a slow library."""
-        word = re.escape(name.encode())
-        defines = re.compile(rb"(?:Exercise\(\s*|(?:Value|Choice)\(\s*.|name=.)%b\b" % word)
-        return sorted(self.texts, key=lambda path: not defines.search(self.texts[path]))
+        return sorted(self.texts, key=lambda path: name.encode() not in _seemingly_defined(self.texts[path]))
 
     def exercises(self, path: Path) -> dict[str, Definition]:
         return {question.name: question for question in self._questions(path)}
