@@ -16,7 +16,7 @@ def share_results():
 
     def demand(exercise, candidate, secret, synced):
         """An edited definition is another object. It is kept here, so that its id is not used again."""
-        tables = tuple((path.name, path.read_bytes()) for path in sorted(Path("reglab_files").glob("*.*")))
+        tables = tuple((path, path.read_bytes()) for path in sorted(Path("reglab_files").rglob("*.*")))
         stored = synced and tuple(path.read_bytes() for path in synced.glob(f"{exercise.name}.json"))
         key = id(exercise), candidate, secret, tables, stored
         if key not in made:

@@ -644,7 +644,8 @@ def _with_estimator(candidate: Callable[..., Any], /, **case: Any) -> Any:
         lasting = ("copy_X", "fit_intercept", "n_jobs", "positive")
         newer = {name: value for name, value in model.get_params().items() if name not in lasting}
         seen["params"] = {name: value for name, value in given.items() if name not in newer}
-        seen['"params" has every parameter'] = all(name in given and given[name] == newer[name] for name in newer)
+        whole = all(name in given for name in (*lasting, *newer))
+        seen['"params" has every parameter'] = whole and all(given[name] == newer[name] for name in newer)
     return seen
 
 

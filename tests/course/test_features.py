@@ -91,8 +91,8 @@ def test_the_manuals_example():
     lib = datasets.lib()
     X = lib[["x1", "x2"]]
     report = described(X, lib.y, pd.DataFrame({"x1": [3], "x2": [5]}))
-    defaults = {"fit_intercept": True, "copy_X": True, "n_jobs": None, "positive": False, "tol": 1e-6}
-    assert report.pop("params") == defaults
+    defaults = {"fit_intercept": True, "copy_X": True, "n_jobs": None, "positive": False}
+    assert report.pop("params") in (defaults, defaults | {"tol": 1e-6})  # before version 1.7, and since
     assert list(report.pop("feature_names_in_")) == ["x1", "x2"]
     assert report == {
         "coef_": approx([1, 2]),

@@ -23,7 +23,9 @@ QUAD = (*datasets.quad().to_numpy().T, *datasets.quad(1000, seed=7).to_numpy().T
 
 
 def model(degree):
-    return make_pipeline(PolynomialFeatures(degree), LinearRegression(fit_intercept=False, tol=1e-12))
+    fit = LinearRegression(fit_intercept=False)
+    fit.tol = 1e-12  # no parameter before version 1.7
+    return make_pipeline(PolynomialFeatures(degree), fit)
 
 
 def on_the_wave(n=10, noise=0.3, seed=1):
