@@ -213,3 +213,41 @@ def test_it_is_graded_as_the_old_one_would_be(tmp_path, desk, seed):
         {n: (m.outcome, m.points) for n, m in desk(each).exercises.items()} for each in (old, student.has())
     )
     assert before == after and before["mae"] == ("passed", 2)
+
+
+def test_a_function_that_is_given_after_a_cut_is_the_one_that_stands(student):
+    put(student.path, student.opens(mse=HALVED))
+    new, at = corrected(), place(blank(), "mse")
+    new["cells"][at : at + 2] = [marked(RIGHT["mse"], "mse", locked=True)]
+    assert "`mse` is no longer asked for" in student.receives(new)
+    assert sources(student.has())[at : at + 2] == [HALVED, RIGHT["mse"]]
+    assert "`mse` is new" in student.receives(blank())
+
+
+def problem(number, wording=""):
+    """As if each were begun as a copy of the first, they share their ids."""
+    cells = [code_cell(f"# Problem {number}, part {part}") for part in range(4)]
+    cells += [code_cell(f"# Answer below{wording}"), marked("raise NotImplementedError()", "q1", solution=True)]
+    cells = [each | {"id": f"cell-{place}"} for place, each in enumerate(cells)]
+    cells[-1]["metadata"]["nbgrader"]["checksum"] = compute_checksum(nbformat.from_dict(cells[-1]))
+    return blank() | {"cells": cells}
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+@pytest.mark.parametrize(
+    "names", [{1: "b", 2: "c"}, {0: "a", 1: "b", 2: "c"}, {0: "b", 1: "c", 2: "d"}, {1: "z", 2: "c"}, {2: "c"}]
+)
+def test_each_of_several_notebooks_keeps_its_own_answers(tmp_path, names, stamped):
+    student = Student(tmp_path)
+    student.receives(problem(1), "b.ipynb", {"c.ipynb": problem(2)})
+    folder = student.path.parent
+    for number, path in enumerate([folder / "b.ipynb", folder / "c.ipynb"], start=1):
+        mine = student.opens(path, q1=f"x = {number}")
+        put(path, mine if stamped else mine | {"metadata": {}})
+    files = {f"{name}.ipynb": problem(number, ", please") for number, name in names.items()}
+    told = student.receives(*reversed(files.popitem()), files)
+    expected = {n: sources(filled(problem(k, ", please"), {"q1": f"x = {k}"} if k else {})) for k, n in names.items()}
+    if 1 not in names:
+        expected["b"] = sources(filled(problem(1), {"q1": "x = 1"}))
+    assert {path.stem: sources(student.has(path)) for path in folder.glob("*.ipynb")} == expected
+    assert ("is new" in told, "no longer" in told) == (0 in names, 1 not in names)

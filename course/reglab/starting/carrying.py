@@ -38,7 +38,8 @@ def carried(theirs: Notebook, begun: Notebook, corrected: Notebook) -> tuple[Not
             notes.append(
                 f"{_named(released)} is no longer in the lesson. What you wrote there is in a cell of your own."
             )
-    added = [cell for place, cell in enumerate(new) if is_answer(cell) and place not in becomes.values()]
+    asked = {place for index, place in becomes.items() if is_answer(old[index])}
+    added = [cell for place, cell in enumerate(new) if is_answer(cell) and place not in asked]
     notes += [f"{_named(cell)} is new." for cell in added]
     cells = _valid([cell for group in groups.values() for cell in group], corrected)
     return {**corrected, "metadata": {**corrected["metadata"], **theirs["metadata"]}, "cells": cells}, notes
@@ -58,6 +59,10 @@ def _brought(cell: Cell, released: Cell, corrected: Cell, notes: list[str]) -> l
         # Outputs are worth keeping while the code that made them stands.
         same = cell["cell_type"] == "code" and text(cell) == text(corrected)
         return [_in_place_of(corrected, cell) if same else corrected]
+    if is_answer(released) and not is_answer(corrected):
+        # Theirs goes first, so that what follows uses the course's function, as it does when it is graded.
+        notes.append(f"{_named(released)} is no longer asked for. What you wrote is just above the course's own.")
+        return [_own(cell), corrected]
     if text(released) == text(corrected) or text(cell) == text(corrected):
         return [_in_place_of(corrected, cell)]
     if is_answer(corrected):

@@ -11,8 +11,8 @@ from datetime import date
 from pathlib import Path
 
 from reglab.starting.carrying import carried, with_answers
-from reglab.starting.editions import Edition, digest_of, is_untouched, lessons_in, outdated
-from reglab.starting.notebooks import as_bytes, read
+from reglab.starting.editions import Edition, digest_of, histories, history_of, is_untouched, lessons_in, outdated
+from reglab.starting.notebooks import Notebook, as_bytes, read
 
 NEWS = "WHAT-CHANGED.txt"
 FOLDER = "reglab_files"  # as in reglab.files, which needs a newer Python
@@ -73,37 +73,53 @@ class Work:
         return taken
 
     def _update_notebooks(self, folder: Path, editions: list[Edition]) -> None:
-        newest = editions[-1]
-        proper, former = folder / newest.filename, {edition.filename for edition in editions}
+        every, newest, last = histories(editions), editions[-1], self._given.get(folder.name, "")
+        names = {part.filename for history in every for part in history}
+        renamed: dict[Path, Path] = {}
         for path in sorted(folder.glob("[!.]*.ipynb")):
             name = f"{folder.name}/{path.name}"
             if (theirs := read(path)) is None:
-                if path.name in former:
+                if path.name in names:
                     advice = "It is left as it is. For a fresh copy, rename it and start again."
                     self.troubles.append(f"{name} cannot be read as a notebook. {advice}")
                 continue
-            begun = outdated(theirs, editions)
-            target = proper if path.name in former and not proper.exists() else path
-            if begun and is_untouched(theirs, editions):
-                write(target, as_bytes(newest.stamped(carried(theirs, begun, newest.notebook)[0])))
-                self.news.append(f"{name} was corrected. You had written nothing in it.")
-            elif begun:
-                notebook, notes = carried(theirs, begun, newest.notebook)
-                if all(begun is not edition.notebook for edition in editions):
-                    notes.append("Its original has gone, so any change to the course's own text is only in that file.")
-                kept = self._keep(name, path.read_bytes())
-                write(target, as_bytes(newest.stamped(notebook)))
-                self.news.append(f"{name} was corrected, and your work carried over. The old file is {kept}.")
-                self.news += [f"  {note}" for note in notes]
-            if target != path:
-                path.unlink() if begun else path.rename(target)
-                self.news.append(f"{name} is now called {target.name}.")
-        if not proper.exists():
-            write(proper, as_bytes(newest.stamped(newest.notebook)))
+            history = history_of(theirs, path.name, every)
+            as_given = any(part.filename == path.name for part in history)
+            if history[-1].name == newest.name:
+                self._correct(path, theirs, history)
+                if as_given and path.name != history[-1].filename:
+                    renamed[path] = folder / history[-1].filename
+            elif as_given and last <= history[-1].name:
+                self.news.append(f"{name} is no longer in the lesson. Your copy is left as it is.")
+        # One may have to make way for another.
+        while free := next((path for path in renamed if not renamed[path].exists()), None):
+            move(free, renamed[free])
+            self.news.append(f"{folder.name}/{free.name} is now called {renamed.pop(free).name}.")
+        for first, part in ((history[0], history[-1]) for history in every):
+            if part.name == newest.name and not (folder / part.filename).exists():
+                write(folder / part.filename, as_bytes(part.stamped(part.notebook)))
+                if "" < last < first.name:
+                    self.news.append(f"{folder.name}/{part.filename} is new.")
+
+    def _correct(self, path: Path, theirs: Notebook, history: list[Edition]) -> None:
+        if (begun := outdated(theirs, history)) is None:
+            return
+        name, newest = f"{path.parent.name}/{path.name}", history[-1]
+        notebook, notes = carried(theirs, begun, newest.notebook)
+        if is_untouched(theirs, history):
+            told = [f"{name} was corrected. You had written nothing in it."]
+        else:
+            if all(begun is not edition.notebook for edition in history):
+                notes.append("Its original has gone, so any change to the course's own text is only in that file.")
+            kept = self._keep(name, path.read_bytes())
+            told = [f"{name} was corrected, and your work carried over. The old file is {kept}."]
+            told += [f"  {note}" for note in notes]
+        write(path, as_bytes(newest.stamped(notebook)))
+        self.news += told
 
     def _update_files(self, folder: Path, editions: list[Edition]) -> None:
         newest, last = editions[-1], self._given.get(folder.name, "")
-        notebooks = {edition.filename for edition in editions}
+        notebooks = {part.filename for edition in editions for part in edition.parts}
         for name in sorted({name for edition in editions for name in edition.files} - notebooks):
             target = folder / name
             if not target.exists():
