@@ -1,9 +1,12 @@
 """The notebook that carries its own kit: how it is made, how it starts, and how it is graded."""
 
 import ast
+import base64
+import io
 import json
 import os
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -148,3 +151,15 @@ def test_the_editors_word_is_taken_unless_the_work_has_moved_to_a_newer_copy(fol
     assert found(HALVED, later) == "saved as.ipynb"
     folder("elsewhere/code.ipynb", 0, solved())
     assert found(__vsc_ipynb_file__=str(tmp_path / "elsewhere" / "code.ipynb")) == "code.ipynb"
+
+
+def test_one_of_several_carries_only_its_own_checks(tmp_path):
+    folder = tmp_path / "release" / "hw"
+    for name in ("one", "two"):
+        cells = [code_cell(f'check("{name}")'), code_cell('check("both")')]
+        put(folder / f"{name}.ipynb", {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    for name in ("one", "two", "both"):
+        put(folder / "reglab_files" / "checks" / f"{name}.json", "{}")
+    source = first_cell(standalone(Course(tmp_path), "hw", "one.ipynb", ["one.ipynb", "two.ipynb"]))
+    carried = zipfile.ZipFile(io.BytesIO(base64.b64decode(ast.parse(source).body[0].value.value))).namelist()
+    assert sorted(name.rpartition("/")[2] for name in carried if "/checks/" in name) == ["both.json", "one.json"]

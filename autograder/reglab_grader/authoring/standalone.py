@@ -10,11 +10,11 @@ import nbformat
 
 from reglab.checking.spec import FORMAT_1_CHECKS
 from reglab.datasets import PACKAGED, packaged
-from reglab.files import FOLDER, TABLES
+from reglab.files import CHECKS, FOLDER, TABLES
 from reglab.standalone import BESIDE, PACKED, UNPACK
 from reglab_grader.authoring import first_cell
 from reglab_grader.authoring.wheels import FIXED_DATE, files_under, oldest_versions, zipped
-from reglab_grader.cells import read_source
+from reglab_grader.cells import exercises_named, read_source
 from reglab_grader.course import SETTINGS, Course
 from reglab_grader.errors import UserError
 from reglab_grader.intake.editions import outlines
@@ -39,7 +39,12 @@ def standalones(course: Course, assignment: str) -> dict[str, str]:
 def standalone(course: Course, assignment: str, name: str = "", apart: Sequence[str] = ()) -> str:
     """The notebook's text. The assignment must have been released. It does not carry those that are `apart`."""
     notebook = read_source(path := course.release_folder(assignment) / (name or course.source(assignment).name))
-    cell = nbformat.v4.new_code_cell(_source(path.parent, {path.name, *apart}), metadata=_FOLDED, id="course-kit")
+    files = _carried(path.parent, {path.name, *apart})
+    # Where the saved file cannot be read, the last cell runs every check that is carried.
+    others = {exercise for other in apart for exercise in exercises_named(read_source(path.with_name(other)))}
+    for exercise in others - set(exercises_named(notebook)):
+        files.pop(f"{KIT}/{FOLDER}/{CHECKS}/{exercise}.json", None)
+    cell = nbformat.v4.new_code_cell(_source(files), metadata=_FOLDED, id="course-kit")
     if notebook.nbformat_minor < 5:
         del cell["id"]
     notebook.cells.insert(0, cell)
@@ -53,8 +58,8 @@ def standalone(course: Course, assignment: str, name: str = "", apart: Sequence[
     return text
 
 
-def _source(folder: Path, apart: set[str]) -> str:
-    packed = base64.b64encode(zipped(_carried(folder, apart), FIXED_DATE)).decode()
+def _source(files: dict[str, bytes]) -> str:
+    packed = base64.b64encode(zipped(files, FIXED_DATE)).decode()
     needs = {name: oldest for name, oldest in oldest_versions().items() if name not in PACKAGED.values()}
     # One long line, since an editor that does not fold the cell would show thousands of short ones.
     parts = [
