@@ -15,17 +15,13 @@ from reglab.checking.cards import Card, progress_card
 from reglab.checking.spec import check_on, load_check
 from reglab.checking.visible import examine
 from reglab.counting.versions import Asked, Cell
-from reglab.files import CHECKS, course_folder
+from reglab.files import ALONE, CHECKS, course_file, course_folder
 from reglab.rehearsal import Rehearsal
 from reglab.standalone import without_kit
 from reglab.whereabouts import on_colab, saved_file
 
 _CHECKS = re.compile(r"^(?:reglab\.)?(check|progress)\(([^)]*)\)", re.M)
 _QUOTED = re.compile(r"""["'](\w+)["']""")
-_HIDDEN_TESTS = (
-    "The grader runs these checks and some hidden tests. Those are further cases of the same demands, "
-    "and ask nothing that this notebook does not state."
-)
 
 
 def check_saved(notebook: str) -> None:
@@ -45,13 +41,25 @@ def check_saved(notebook: str) -> None:
         return
     minutes = int((time.time() - path.stat().st_mtime) // 60)
     age = "less than a minute" if minutes < 1 else "a minute" if minutes == 1 else f"{minutes} minutes"
-    footer = [f"This is `{path.name}` as saved {age} ago, from a clean start.", _HIDDEN_TESTS]
+    footer = [f"This is `{path.name}` as saved {age} ago, from a clean start.", _hidden_tests()]
     if any(finding.outcome == "undecided" for finding in rehearsal.findings.values()):
-        footer.insert(0, "The grader tries an answer that calls a wrong one with a correct one in its place.")
+        footer.insert(0, f"{_grader()} tries an answer that calls a wrong one with a correct one in its place.")
     display(progress_card(rehearsal.findings, *footer))
     troubles = [*rehearsal.troubles, *_stale(rehearsal, namespace), *_unanswered(saved)]
     if troubles:
-        display(Card("bad", "Before you hand in", tuple(dict.fromkeys(troubles))))
+        title = "Still to do" if course_file(ALONE) else "Before you hand in"
+        display(Card("bad", title, tuple(dict.fromkeys(troubles))))
+
+
+def _grader() -> str:
+    return "In a terminal, `reglab score NOTEBOOK`" if course_file(ALONE) else "The grader"
+
+
+def _hidden_tests() -> str:
+    return (
+        f"{_grader()} runs these checks and some hidden tests. Those are further cases of the same demands, "
+        "and ask nothing that this notebook does not state."
+    )
 
 
 def _in_this_kernel(namespace: dict[str, Any]) -> Card:
@@ -65,13 +73,15 @@ def _in_this_kernel(namespace: dict[str, Any]) -> Card:
         last = "Then choose File > Download > Download .ipynb, and hand in that file."
     else:
         cause, restart = "No saved copy of this notebook is in the working folder", "Restart, and then Run All"
-        last = "Then save, and hand in the `.ipynb` file."
+        last = "Then save." if course_file(ALONE) else "Then save, and hand in the `.ipynb` file."
     limits = (
         f"{cause}, so these are your answers as they stand in memory. "
         "Written answers were not looked at: see that none still says YOUR ANSWER HERE."
     )
     advice = f"Memory also holds cells that you have since changed or deleted. To be sure, choose {restart}. {last}"
-    return progress_card(findings, limits, advice, _HIDDEN_TESTS) if findings else Card("idle", f"{cause}.", (advice,))
+    return (
+        progress_card(findings, limits, advice, _hidden_tests()) if findings else Card("idle", f"{cause}.", (advice,))
+    )
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

@@ -10,12 +10,16 @@ import pytest
 
 from classroom import FIRST, HALVED, NOTEBOOK, RIGHT, ROOT, WRITTEN, cell, editing_source, put, reglab, snapshot
 from course_material import ASSIGNMENTS, source_of
+from reglab import check_saved
 from reglab_grader.authoring.learning import folder, lab, progress
 from reglab_grader.authoring.learning.contents import write_contents
 from reglab_grader.authoring.learning.folder import Learner
 from reglab_grader.authoring.simulate import filled
 from reglab_grader.cells import role
 from reglab_grader.course import Course
+from reglab_grader.intake.editions import outlines
+from reglab_grader.intake.reading import read_cells
+from reglab_grader.intake.rebuild import rebuild
 
 
 @pytest.fixture
@@ -103,3 +107,16 @@ def test_endless_code_is_stopped_and_not_run_again(one_lesson, monkeypatch):
     monkeypatch.setattr(progress, "SECONDS", 1)
     assert "could not be checked" in row(learner) and "could not be checked" in row(learner, run=False)
     assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_nothing_speaks_of_handing_in_or_takes_a_link_for_an_answer(one_lesson, monkeypatch, capsys):
+    learner = one_lesson[0]
+    path = learner.folder / FIRST / NOTEBOOK
+    (template,) = outlines(Course(ROOT), FIRST)
+    rebuilt = rebuild(template, read_cells(NOTEBOOK, path.read_bytes()))
+    assert rebuilt.answers[WRITTEN].text == "" and rebuilt.notes == []
+    put(path, {"cells": [cell(filled(json.loads(path.read_bytes()), {}), WRITTEN)]})
+    monkeypatch.chdir(path.parent)
+    check_saved(NOTEBOOK)
+    said = capsys.readouterr().out
+    assert "Still to do" in said and "`reglab score NOTEBOOK`" in said and not re.search("hand in|grader", said)

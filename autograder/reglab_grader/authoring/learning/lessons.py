@@ -7,8 +7,9 @@ import re
 from typing import Any
 
 import nbformat
+from nbgrader.utils import compute_checksum
 
-from reglab.files import CHECKS, FOLDER, PICTURES
+from reglab.files import ALONE, CHECKS, FOLDER, PICTURES
 from reglab_grader.authoring.learning.contents import BUTTON
 from reglab_grader.authoring.recording import stored_pictures
 from reglab_grader.cells import grade_id, role
@@ -34,7 +35,7 @@ _REWORDED = {
 def lesson_files(course: Course, assignment: str) -> dict[str, str | bytes]:
     notebooks, filename = stages(course, assignment), course.source(assignment).name
     support = support_files(course, assignment)
-    files: dict[str, str | bytes] = {**support}
+    files: dict[str, str | bytes] = {**support, f"{FOLDER}/{ALONE}": "`reglab learn` made this lesson.\n"}
     for name, folder in ((CHECKS, course.checks(assignment)), (PICTURES, stored_pictures(course, assignment))):
         files |= {f"{FOLDER}/{name}/{path.name}": path.read_bytes() for path in folder.glob("*.*")}
     notebook = notebooks.released
@@ -51,15 +52,21 @@ def lesson_files(course: Course, assignment: str) -> dict[str, str | bytes]:
             links[below] = _text(f"solution-{grade_id(slot.cell)}", f"*Once you have tried:* [show {words}]({page}).")
     cells = []
     for place, cell in enumerate(notebook.cells):
+        source = cell.source
         for pattern, words in _REWORDED.items() if role(cell) == "prose" else ():
-            cell.source = re.sub(pattern, words, cell.source)
-        cells += [cell, *([links[place]] if place in links else [])]
+            source = re.sub(pattern, words, source)
+        cells.append(cell if source == cell.source else _text(cell.id, source))
+        cells += [links[place]] if place in links else []
     notebook.cells = [*cells, _text("contents", f"For the next lesson, save and press **{BUTTON}** at the top right.")]
     return files | {filename: nbformat.writes(notebook) + "\n"}
 
 
 def _text(name: str, source: str) -> Any:
-    return nbformat.from_dict({"cell_type": "markdown", "id": name, "metadata": {}, "source": source})
+    """Its checksum tells the grader, which has not seen this text, that the learner did not write it."""
+    marking = {"grade": False, "grade_id": name, "locked": True, "schema_version": 3, "solution": False, "task": False}
+    cell = nbformat.v4.new_markdown_cell(source, id=name, metadata={"nbgrader": marking})
+    cell.metadata.nbgrader.update(cell_type="markdown", checksum=compute_checksum(cell))
+    return cell
 
 
 def _solution(slot: Slot) -> str:
