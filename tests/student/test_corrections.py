@@ -27,6 +27,9 @@ from classroom import (
 )
 from reglab.starting.work import Work
 from reglab_grader.authoring.simulate import filled
+from reglab_grader.intake.reading import SubmittedCell
+from reglab_grader.intake.rebuild import rebuild
+from reglab_grader.intake.template import Slot, Template
 
 
 class Student:
@@ -215,11 +218,14 @@ def test_it_is_graded_as_the_old_one_would_be(tmp_path, desk, seed):
     assert before == after and before["mae"] == ("passed", 2)
 
 
-def test_a_function_that_is_given_after_a_cut_is_the_one_that_stands(student):
-    put(student.path, student.opens(mse=HALVED))
-    new, at = corrected(), place(blank(), "mse")
+@pytest.mark.parametrize("in_its_cell", [True, False])
+def test_a_function_that_is_given_after_a_cut_is_the_one_that_stands(student, in_its_cell):
+    mine, new, at = student.opens(mse=HALVED), corrected(), place(blank(), "mse")
+    if not in_its_cell:
+        mine["cells"][at] = code_cell(HALVED)
+    put(student.path, mine)
     new["cells"][at : at + 2] = [marked(RIGHT["mse"], "mse", locked=True)]
-    assert "`mse` is no longer asked for" in student.receives(new)
+    assert ("`mse` is no longer asked for" in student.receives(new)) == in_its_cell
     assert sources(student.has())[at : at + 2] == [HALVED, RIGHT["mse"]]
     assert "`mse` is new" in student.receives(blank())
 
@@ -251,3 +257,10 @@ def test_each_of_several_notebooks_keeps_its_own_answers(tmp_path, names, stampe
         expected["b"] = sources(filled(problem(1), {"q1": "x = 1"}))
     assert {path.stem: sources(student.has(path)) for path in folder.glob("*.ipynb")} == expected
     assert ("is new" in told, "no longer" in told) == (0 in names, 1 not in names)
+
+
+def test_a_copy_from_before_the_cut_is_not_told_that_it_edited_the_given_function():
+    given = marked(RIGHT["mse"], "mse", locked=True)
+    template = Template(NOTEBOOK, {}, [Slot(given, given["source"], given["source"])])
+    assert rebuild(template, [SubmittedCell(HALVED, grade_id="mse", is_answer=True)]).notes == []
+    assert rebuild(template, [SubmittedCell(HALVED, grade_id="mse")]).notes == ["Restored one edited set-up cell."]

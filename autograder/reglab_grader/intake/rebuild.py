@@ -280,6 +280,8 @@ class _Rebuilder:
         for kind, word in (("test", "test"), ("setup", "set-up")):
             copies = [(slot, own) for slot, own in zip(self.slots, self.own, strict=True) if slot.role == kind]
             copies = [(slot, own) for slot, own in copies if not (own and self.template.is_open(slot))]
+            # A function that is given after a cut was an answer in their copy.
+            copies = [(slot, own) for slot, own in copies if not any(c.is_answer for c in own)]
             counts = {
                 "Restored {} deleted {}.": sum(not own and not self.template.came_later(s) for s, own in copies),
                 "Restored {} edited {}.": sum(

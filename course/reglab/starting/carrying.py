@@ -19,7 +19,7 @@ def carried(theirs: Notebook, begun: Notebook, corrected: Notebook) -> tuple[Not
     has_own = any(cell["source"].strip() for index, cell in enumerate(theirs["cells"]) if index not in was)
     for index, place in becomes.items():
         # A blank answer that came back could undo one that they wrote in its stead.
-        if index not in was.values() and is_answer(old[index]) and has_own:
+        if index not in was.values() and is_answer(old[index]) and is_answer(new[place]) and has_own:
             groups[place] = []
     notes: list[str] = []
     anchor = -1
