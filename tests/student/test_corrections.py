@@ -27,6 +27,9 @@ from classroom import (
 )
 from reglab.starting.work import Work
 from reglab_grader.authoring.simulate import filled
+from reglab_grader.intake.reading import SubmittedCell
+from reglab_grader.intake.rebuild import rebuild
+from reglab_grader.intake.template import Slot, Template
 
 
 class Student:
@@ -213,3 +216,51 @@ def test_it_is_graded_as_the_old_one_would_be(tmp_path, desk, seed):
         {n: (m.outcome, m.points) for n, m in desk(each).exercises.items()} for each in (old, student.has())
     )
     assert before == after and before["mae"] == ("passed", 2)
+
+
+@pytest.mark.parametrize("in_its_cell", [True, False])
+def test_a_function_that_is_given_after_a_cut_is_the_one_that_stands(student, in_its_cell):
+    mine, new, at = student.opens(mse=HALVED), corrected(), place(blank(), "mse")
+    if not in_its_cell:
+        mine["cells"][at] = code_cell(HALVED)
+    put(student.path, mine)
+    new["cells"][at : at + 2] = [marked(RIGHT["mse"], "mse", locked=True)]
+    assert ("`mse` is no longer asked for" in student.receives(new)) == in_its_cell
+    assert sources(student.has())[at : at + 2] == [HALVED, RIGHT["mse"]]
+    assert "`mse` is new" in student.receives(blank())
+
+
+def problem(number, wording=""):
+    """As if each were begun as a copy of the first, they share their ids."""
+    cells = [code_cell(f"# Problem {number}, part {part}") for part in range(4)]
+    cells += [code_cell(f"# Answer below{wording}"), marked("raise NotImplementedError()", "q1", solution=True)]
+    cells = [each | {"id": f"cell-{place}"} for place, each in enumerate(cells)]
+    cells[-1]["metadata"]["nbgrader"]["checksum"] = compute_checksum(nbformat.from_dict(cells[-1]))
+    return blank() | {"cells": cells}
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+@pytest.mark.parametrize(
+    "names", [{1: "b", 2: "c"}, {0: "a", 1: "b", 2: "c"}, {0: "b", 1: "c", 2: "d"}, {1: "z", 2: "c"}, {2: "c"}]
+)
+def test_each_of_several_notebooks_keeps_its_own_answers(tmp_path, names, stamped):
+    student = Student(tmp_path)
+    student.receives(problem(1), "b.ipynb", {"c.ipynb": problem(2)})
+    folder = student.path.parent
+    for number, path in enumerate([folder / "b.ipynb", folder / "c.ipynb"], start=1):
+        mine = student.opens(path, q1=f"x = {number}")
+        put(path, mine if stamped else mine | {"metadata": {}})
+    files = {f"{name}.ipynb": problem(number, ", please") for number, name in names.items()}
+    told = student.receives(*reversed(files.popitem()), files)
+    expected = {n: sources(filled(problem(k, ", please"), {"q1": f"x = {k}"} if k else {})) for k, n in names.items()}
+    if 1 not in names:
+        expected["b"] = sources(filled(problem(1), {"q1": "x = 1"}))
+    assert {path.stem: sources(student.has(path)) for path in folder.glob("*.ipynb")} == expected
+    assert ("is new" in told, "no longer" in told) == (0 in names, 1 not in names)
+
+
+def test_a_copy_from_before_the_cut_is_not_told_that_it_edited_the_given_function():
+    given = marked(RIGHT["mse"], "mse", locked=True)
+    template = Template(NOTEBOOK, {}, [Slot(given, given["source"], given["source"])])
+    assert rebuild(template, [SubmittedCell(HALVED, grade_id="mse", is_answer=True)]).notes == []
+    assert rebuild(template, [SubmittedCell(HALVED, grade_id="mse")]).notes == ["Restored one edited set-up cell."]
