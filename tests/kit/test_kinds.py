@@ -12,6 +12,7 @@ from reglab_grader import Case, Choice, Exercise, Value
 from reglab_grader.errors import UserError
 from reglab_grader.questions.answers import solution_cell
 from reglab_grader.questions.exercise import judge
+from reglab_grader.questions.verifier import flaws
 
 matplotlib.use("agg")
 from matplotlib import pyplot as plt
@@ -312,3 +313,48 @@ def test_a_class_is_tried_by_its_calls():
     assert not marked(Exercise(Chained, calls=["add(x)"], **cases), Total).passed
     with pytest.raises(UserError, match="no `x` for its `add`"):
         Exercise(Total, visible=[Case(y=2)], hidden=None).visible_check()
+
+
+@pytest.mark.parametrize("key", [["Ayr", "Bath", "Ely"], [2021, 2022, 2023]])
+def test_numbered_rows_go_by_the_column_that_names_them(key):
+    table = pd.DataFrame({"key": key, "rent": [3.5, 1.0, 2.0]})
+    resorted = table.sort_values("rent", ignore_index=True)
+    assert seen(returning(table), lambda n: resorted).passed
+    assert not seen(returning(table), lambda n: table.assign(rent=resorted.rent)).passed
+    assert not seen(returning(table, ordered=True), lambda n: resorted).passed
+    dummies = pd.get_dummies(table.key, dtype=int)
+    assert not seen(returning(dummies), lambda n: dummies[::-1].reset_index(drop=True)).passed
+
+
+def test_a_series_is_quoted_with_its_labels():
+    assert "{'Ayr': 1, 'Bath': 2}" in marked(Value("x", MEANS), pd.Series({"Ayr": 1, "Bath": 2})).hint
+
+
+def test_release_asks_about_an_order_that_is_not_checked():
+    def ranked(s):
+        return s.sort_values()
+
+    def top(s):
+        return s.nlargest(2)
+
+    def costs(reference, **more):
+        cases = [Case(s=pd.Series({"a": 2.0, "b": 1.0, "c": 3.0}))]
+        exercise = Exercise(reference, visible=cases, hidden=lambda rng: cases, **more)
+        return [flaw.costs_marks for flaw in flaws(exercise, exercise.visible_check(), [])]
+
+    assert costs(ranked) == [True] and costs(top) == [False]
+    assert costs(ranked, ordered=True) == costs(top, ordered=False) == []
+
+
+def test_release_asks_about_a_value_that_seems_rounded():
+    values = [Value("x", x) for x in (1.8427, 0.84, 0.25, 0.1, 3.0, 7, 1 / 3)] + [Value("x", 1.8427, rtol=1e-3)]
+    assert [len(list(flaws(value, value.visible_check(), []))) for value in values] == [1, 1, 0, 0, 0, 0, 0, 0]
+
+
+def test_a_case_that_cannot_be_sent_is_named():
+    def year(day):
+        return day.year
+
+    exercise = Exercise(year, visible=[Case(day=pd.Timestamp("2024-01-01"))], hidden=lambda rng: [])
+    with pytest.raises(UserError, match="Give dates as text"):
+        exercise.visible_check()

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import inspect
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
@@ -178,6 +179,11 @@ class Exercise:
             expected = list(map(without_statements, expected))
         for case, response in zip(cases, expected, strict=True):
             if response.error != (case.raises.__name__ if case.raises else None):
+                if lost := re.search(r"\{'opaque': '(.*?)'", repr(self._encoded(case))):
+                    raise UserError(
+                        f"A case of {self.name} holds {lost[1]}. A case may hold numbers and text, alone or in lists, "
+                        "arrays and tables. Give dates as text."
+                    )
                 did = f"raised {response.error}: {response.message}" if response.error else "did not raise"
                 raise UserError(f"The reference for {self.name} {did} on the case {case.label or case.arguments}.")
         examples = [replace(e, expected=response) for e, response in zip(check.examples, expected, strict=True)]

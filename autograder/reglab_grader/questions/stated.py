@@ -90,11 +90,21 @@ class Value(Stated):
         self.misconceptions.append(Misconception(name, hint, Given(self._plain(answer)), credit))
 
     @property
+    def seems_rounded(self) -> bool:
+        """Typed like 1.8427 with no tolerance, so the exact answer would fail. 0.1 and 0.25 are taken as exact."""
+        x = self._answer
+        if type(x) is not float or self.rtol is not None or self.atol is not None:
+            return False
+        return float(f"{x:.1g}") != x == float(f"{x:.6g}") and not (x * 16).is_integer()
+
+    @property
     def reference(self) -> Given:
         answer = self._plain(self._answer)
         within = [f"{self.rtol * 100:g}%"] if self.rtol else []
         within += [f"{self.atol:g}"] if self.atol else []
         close = f", right to within {' plus '.join(within)}" if within else ""
+        if self.rtol is None and self.atol is None and _kind(answer) in ("number", "array", "series", "table"):
+            close = ", with no rounding"
         return Given(answer, self.name, f"Set `{self.name}` to {FORMS[_kind(answer)]}{close}.")
 
     def hidden_check(self, secret: str = "", mistakes: bool = True) -> Check:

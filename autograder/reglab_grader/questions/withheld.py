@@ -47,7 +47,4 @@ def check_released(questions: Iterable[object], notebooks: Iterable[Stages]) -> 
     cells = [cell.source for each in notebooks for cell in each.released.cells if role(cell) == "answer"]
     for question in questions:
         if isinstance(question, Choice) and not any(question.reference.comment in f"{cell}\n" for cell in cells):
-            raise UserError(
-                f"The answer cell `{question.name}` lacks its options. Empty it, and run `reglab sync`, "
-                "after emptying the cell if you have typed in it."
-            )
+            raise UserError(f"The answer cell `{question.name}` lacks its options. Empty it, and run `reglab sync`.")

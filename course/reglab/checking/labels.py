@@ -40,7 +40,9 @@ def arrangements(got: Any, expected: Table, demanded: bool, ordered: bool) -> It
     if ordered:
         return
     if table.shape == expected.shape and table.ndim == 2 and _is_counted(expected.index):
-        yield table.to_numpy()[:, orders[1]], wanted
+        yield (rows := table.to_numpy()[:, orders[1]]), wanted
+        if keys := _key_columns(expected):
+            yield _by_keys(rows, keys), _by_keys(wanted, keys)
     for axis, labels in enumerate(expected.axes):
         if labels.has_duplicates:
             yield _twins_sorted(entries, labels, axis), _twins_sorted(wanted, labels, axis)
@@ -75,6 +77,21 @@ def _is_counted(labels: pd.Index) -> bool:
 def _is_named(labels: pd.Index) -> bool:
     """Whole numbers may be no more than the rows' numbers in some larger table."""
     return not _is_counted(labels) and labels.dtype.kind not in "iu"
+
+
+def _key_columns(table: Any) -> int:
+    """How many of the first columns name the rows, as after `reset_index`. Columns of 0 and 1 name nothing."""
+    for count, (_, column) in enumerate(table.items(), 1):
+        if column.dtype.kind != "O" and (column.dtype.kind != "i" or column.isin((0, 1)).all()):
+            break
+        if len({repr(row) for row in table.iloc[:, :count].to_numpy().tolist()}) == len(table):
+            return count
+    return 0
+
+
+def _by_keys(rows: np.ndarray, keys: int) -> np.ndarray:
+    names = rows[:, :keys].tolist()
+    return rows[sorted(range(len(rows)), key=lambda n: sort_key(names[n]))]
 
 
 def _order(got: pd.Index, expected: pd.Index, word: str, demanded: bool) -> list[int]:

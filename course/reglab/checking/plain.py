@@ -148,7 +148,7 @@ class _Encoder:
             return self.array(value.toarray(), depth)
         if self.other is not None:
             return self.other(value)
-        if isinstance(value, set):
+        if isinstance(value, set | frozenset):
             return {"set": sorted(self.items(value, depth), key=repr)}
         if isinstance(value, Plot) or is_artist(value):
             panels = (value if isinstance(value, Plot) else plot_of(value)).panels

@@ -22,6 +22,9 @@ def show(value: Any, digits: int = 4) -> str:
         if value.size > MAX_SHOWN or max(value.shape, default=0) > MAX_SHOWN:
             kind = "a table" if isinstance(value, pd.DataFrame) else "an array"
             return f"{kind} of shape {value.shape}"
+        if isinstance(value, pd.Series) and not isinstance(value.index, pd.RangeIndex):
+            pairs = zip(value.index.tolist(), value.tolist(), strict=True)
+            return _brief([f"{show(label)}: {show(item, digits)}" for label, item in pairs], "{}")
         return show(np.asarray(value).tolist(), digits)
     if isinstance(value, dict):
         return _brief([f"{show(key)}: {show(item, digits)}" for key, item in value.items()], "{}")
@@ -43,11 +46,15 @@ def show_apart(got: Any, expected: Any) -> tuple[str, str]:
 
 def show_case(label: str, arguments: dict[str, Any]) -> str:
     """A case as the start of a sentence: its arguments if they are short, or else its label."""
-    public = {name: value for name, value in arguments.items() if not name.startswith("_")}
+    public = {name: _without_row_numbers(value) for name, value in arguments.items() if not name.startswith("_")}
     listed = ", ".join(f"`{name}={show(value, 6)}`" for name, value in public.items())
     if label and (len(listed) > 220 or " of shape " in listed or not listed):
         return f"For {label}"
     return f"For {listed} ({label})" if label else f"For {listed}"
+
+
+def _without_row_numbers(value: Any) -> Any:
+    return value.to_numpy() if isinstance(value, pd.Series) and value.index.dtype.kind == "i" else value
 
 
 def _brief(items: list[str], brackets: str) -> str:
