@@ -264,3 +264,13 @@ def test_release_refuses_what_would_be_marked_wrongly(own):
     del source["cells"][place(source, "why")]
     put(Course(own).source("quiz"), source)
     assert "needs an Autograded answer cell with the id `why`" in reglab(own, "release", code=2)
+
+
+def test_a_corrected_key_needs_no_sync_and_gradescope_does_not_show_its_mark(own):
+    put(own / "mine.ipynb", answered(own))
+    path = own / "exercises" / "kind3.py"
+    put(path, path.read_text(encoding="utf-8").replace('answer=["a", "c"]', 'answer=["b", "d"]'))
+    results = json.loads(reglab(own, "score", str(own / "mine.ipynb"), "--format", "gradescope"))
+    assert [test["name"] for test in results["tests"] if not test["score"]] == ["shrink"]
+    visible = [test["name"] for test in results["tests"] if test.get("visibility") != "after_published"]
+    assert visible == ["median_error", "town_means", "plot_errors", "Centre"]

@@ -12,10 +12,10 @@ from reglab_grader.cells import grade_id, read_source, role, text_digest
 from reglab_grader.course import Course
 from reglab_grader.questions.answers import solution_cell
 from reglab_grader.questions.catalogue import Definition
+from reglab_grader.questions.synced import record_places, synced
 
 # What nbgrader itself puts in a new or blank answer cell.
 _PLACEHOLDER = re.compile(r"(?m)^\s*(### (BEGIN|END) SOLUTION|# YOUR CODE HERE|raise NotImplementedError(\(\))?)\s*$")
-RECORD = ".synced"
 
 
 class Filler:
@@ -28,11 +28,9 @@ class Filler:
         self.course = course
         self.notes: list[str] = []
         self.records: dict[Path, str] = {}
-        # Beside the definitions, it goes wherever they go: into git, and on to next term.
-        places = [course.root / "exercises" / RECORD, course.state / RECORD]
+        places = record_places(course)
         self._record = places[0] if places[0].parent.is_dir() else places[1]
-        texts = [path.read_text(encoding="utf-8", errors="replace") for path in places if path.is_file()]
-        self._copied = dict(re.findall(r"(?m)^(\w+) (\w+)$", "\n".join(texts)))  # names, by digest
+        self._copied = synced(course)
 
     def fill(self, path: Path, notebook: Any, exercises: Iterable[Definition]) -> tuple[list[str], list[str]]:
         """Changes `notebook`, which was read from `path`. Gives the answers that were filled in, and those kept."""

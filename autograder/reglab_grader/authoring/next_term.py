@@ -9,7 +9,6 @@ from pathlib import Path
 
 import tomlkit
 
-from reglab_grader.authoring.answer_cells import RECORD
 from reglab_grader.authoring.init import require_empty, starter_files
 from reglab_grader.authoring.material import copy_material
 from reglab_grader.course import SECRET_VARIABLE, SETTINGS, Course
@@ -20,6 +19,7 @@ from reglab_grader.marks.gradebook.enrolment import roster_of
 from reglab_grader.marks.gradebook.rubrics import store_rubrics, stored_rubrics
 from reglab_grader.marks.rubric import Rubric
 from reglab_grader.nbgrader_settings import CONFIG, nbgrader_config
+from reglab_grader.questions.synced import RECORD
 from reglab_grader.storage import move, staged, write_atomically
 
 _SETTINGS_OF_A_TERM = {"due", "extensions", "handed_in", "groups"}

@@ -32,6 +32,7 @@ from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, all_stages
 from reglab_grader.questions.stated import Stated, Value
+from reglab_grader.questions.synced import with_current_keys
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _template(course: Course, notebooks: Stages) -> Template:
 
 def make_plan(course: Course, assignment: str, notebooks: Sequence[Stages] = (), hints: bool = True) -> Plan:
     """Without `hints` no mistake is run, which serves for the points and the fingerprint but not for grading."""
-    notebooks = notebooks or all_stages(course, assignment)
+    notebooks = notebooks or [with_current_keys(course, each) for each in all_stages(course, assignment)]
     templates = to_hand_in(with_editions(course, assignment, [_template(course, each) for each in notebooks]))
     named = prefixes(course, assignment, templates)
     helpers = {

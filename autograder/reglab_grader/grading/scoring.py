@@ -1,5 +1,6 @@
 """Grade one file, and store nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from reglab_grader.course import Course
@@ -27,9 +28,15 @@ def score(course: Course, path: Path, sandbox: Sandbox, assignment: str | None =
     except UserError as error:
         return Verdict(submission.student, assignment, "grader_error", 0, notes=[str(error)])
     try:
-        return grade_submission(proven(plan, sandbox), submission, sandbox)
+        verdict = grade_submission(proven(plan, sandbox), submission, sandbox)
     except UserError as error:
         return grader_error(plan, submission, error)
+    withheld = [
+        test.name
+        for test in plan.tests.values()
+        if any(demand.own_cell and demand.visible.examples[0].expected.value is None for demand in test.demands)
+    ]
+    return replace(verdict, withheld=withheld)
 
 
 def _fit(template: Template, cells: list[SubmittedCell]) -> tuple[bool, int]:

@@ -99,6 +99,7 @@ class Verdict:
     limits_hit: dict[str, float] = field(default_factory=dict)  # the limits in force, if any was reached
     confined: bool = True
     lacking: list[str] = field(default_factory=list)  # packages for want of which a test failed
+    withheld: list[str] = field(default_factory=list)  # values and choices, whose marks would give the answer away
     # By file name, as they ran, on their way to autograded/.
     notebooks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -122,6 +123,7 @@ class Verdict:
                 "misconception": mark.misconception,
                 "hint": mark.hint or None,
             }
+            | ({"withheld": True} if name in self.withheld else {})
             for name, mark in self.exercises.items()
         }
         return {

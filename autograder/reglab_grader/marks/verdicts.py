@@ -26,7 +26,7 @@ class Verdicts:
 
     def save(self, verdict: Verdict) -> None:
         data = asdict(replace(verdict, notebooks={})) | {"format": FORMAT}
-        del data["notebooks"]
+        del data["notebooks"], data["withheld"]
         write_atomically(self._path(verdict.student), json.dumps(data))
 
     def load(self, student: str) -> Verdict | None:

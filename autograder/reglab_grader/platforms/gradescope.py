@@ -79,6 +79,8 @@ class Gradescope(Platform):
                 "output": mark["hint"] or "",
                 "output_format": "text",
             }
+            # Otherwise a student could submit each option in turn.
+            | ({"visibility": "after_published"} if mark.get("withheld") else {})
             for name, mark in record["exercises"].items()
         ]
         return json.dumps(page | {"score": record["score"] or 0, "output": "\n".join(notes), "tests": tests}, indent=1)
