@@ -274,3 +274,21 @@ def test_a_corrected_key_needs_no_sync_and_gradescope_does_not_show_its_mark(own
     assert [test["name"] for test in results["tests"] if not test["score"]] == ["shrink"]
     visible = [test["name"] for test in results["tests"] if test.get("visibility") != "after_published"]
     assert visible == ["median_error", "town_means", "plot_errors", "Centre"]
+
+
+def test_letters_are_read_by_the_options_that_each_student_saw(own):
+    def choosing(letter):
+        notebook = answered(own, why=None)
+        cell(notebook, "why")["source"] = cell(notebook, "why")["source"].partition("# YOUR")[0] + f"why = {letter!r}"
+        return notebook
+
+    first = {letter: choosing(letter) for letter in "ab"}
+    path = own / "exercises" / "kind3.py"
+    text = path.read_text(encoding="utf-8").replace('"It overfits", "It underfits"', '"It underfits", "It overfits"')
+    put(path, text.replace('answer="b"', 'answer="a"').replace('{"a": ', '{"b": '))
+    reglab(own, "sync")
+    reglab(own, "release")
+    desk = Desk(own, "quiz", hints=False)
+    assert short(desk, first["b"]) == {} and short(desk, choosing("a")) == {}
+    assert short(desk, choosing("b")) == {"why": 0}
+    assert "training error is high" in desk(first["a"], "quiz.ipynb").exercises["why"].hint

@@ -31,7 +31,7 @@ from reglab_grader.questions.exercise import Exercise, Misconception, blamed_on
 from reglab_grader.questions.routes import source_of
 from reglab_grader.questions.small_cases import small_check
 from reglab_grader.questions.stages import Stages, all_stages
-from reglab_grader.questions.stated import Stated, Value
+from reglab_grader.questions.stated import Choice, Stated, Value
 from reglab_grader.questions.synced import with_current_keys
 
 
@@ -160,6 +160,7 @@ def _tests(course: Course, assignment: str, template: Template, hints: bool) -> 
     catalogue = Catalogue(course.exercise_folders)
     tests: dict[str, Test] = {}
     answer = None
+    released = [cell.source for edition in template.editions for cell in edition if cell.is_answer]
     # Data sets look for the course's own files from the working folder.
     with contextlib.chdir(course.root):
         for slot in template.slots:
@@ -168,7 +169,8 @@ def _tests(course: Course, assignment: str, template: Template, hints: bool) -> 
             elif slot.role == "written" and slot.is_code and template.unlocked:
                 answer = None  # the tests below may be of this code, and not of the answer above it
             elif slot.role == "test":
-                test = _test(slot, answer, catalogue, course.secret, course.checks(assignment) if hints else None)
+                synced = course.checks(assignment) if hints else None
+                test = _test(slot, answer, catalogue, course.secret, synced, released)
                 if test.demands and (place := template.answers.get(test.demands[0].visible.target)) is not None:
                     test = replace(test, answer=template.slots[place].grade_id)
                 _check_own_cells(test, template)
@@ -192,8 +194,10 @@ def _is_support(course: Course, name: Path, path: Path) -> bool:
     return path.is_file() and not left_out and name.parts[:2] != (FOLDER, CHECKS) and name.suffix != ".ipynb"
 
 
-def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, synced: Path | None) -> Test:
-    """`synced` is the folder of the visible checks. Without it, the test gives no hints."""
+def _test(
+    slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, synced: Path | None, released: Sequence[str]
+) -> Test:
+    """`synced` is the folder of the visible checks, without which it gives no hints. `released` are answer cells."""
     points = float(marking(slot.cell)["points"])
     try:
         body = ast.parse(slot.solved).body
@@ -206,7 +210,7 @@ def _test(slot: Slot, answer: str | None, catalogue: Catalogue, secret: str, syn
             candidate = ast.unparse(call.args[1]) if call.args[1:] else exercise.target
             with blamed_on(exercise):
                 if isinstance(exercise, Stated):
-                    demands.append(_stated(exercise))
+                    demands.append(_stated(exercise, released))
                 else:
                     demands.append(_demand(exercise, candidate, secret, synced))
         elif not named_call(statement, "check") and not _imports_grader(statement):
@@ -234,11 +238,14 @@ def _listed(mistake: Misconception, code: str) -> tuple[str, str, str]:
     return mistake.name, mistake.hint, code + f"\n# credit: {mistake.credit}" * bool(mistake.credit)
 
 
-def _stated(question: Stated) -> Demand:
+def _stated(question: Stated, released: Sequence[str] = ()) -> Demand:
     name = question.name
     mistakes = [_listed(mistake, as_answer(mistake.variant, name)) for mistake in question.misconceptions]
     loan = as_answer(question.reference, name) if isinstance(question, Value) else ""
-    return Demand(kept(name), question.visible_check(), question.hidden_check(), mistakes, own_cell=name, loan=loan)
+    forms = map(question.as_lettered_in, released) if isinstance(question, Choice) else ()
+    earlier = {wording: _stated(form) for found in forms for wording, form in found.items()}
+    checks = question.visible_check(), question.hidden_check()
+    return Demand(kept(name), *checks, mistakes, own_cell=name, loan=loan, earlier=earlier)
 
 
 def _check_own_cells(test: Test, template: Template) -> None:

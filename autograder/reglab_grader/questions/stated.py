@@ -3,6 +3,7 @@
 import contextlib
 import keyword
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -200,6 +201,23 @@ class Choice(Stated):
     def hidden_check(self, secret: str = "", mistakes: bool = True) -> Check:
         form = {"options": self.options, "several": self.several, "reasons": self.reasons, "partial": self.partial}
         return self._check(form, self.answer)
+
+    def as_lettered_in(self, cell: str) -> dict[str, "Choice"]:
+        """By its wording, this question as a released cell lettered it, if that was in another order."""
+        listing = re.search(rf"(?m)^#.*`{self.name}`.*((\n# +\([a-z]\) .*)+)", cell)
+        then = re.findall(r"\n# +\([a-z]\) (.*)", listing[1]) if listing else []
+        moved = {text: then.index(text) for text in self.options if text in then}
+        if not listing or all(self.options.index(text) == place for text, place in moved.items()):
+            return {}
+        # Those that are left on both sides have been reworded.
+        new, old = ([text for text in options if text not in moved] for options in (self.options, then))
+        moved |= dict(zip(new, map(then.index, old), strict=True)) if len(new) == len(old) else {}
+        letter = {ascii_lowercase[self.options.index(text)]: ascii_lowercase[place] for text, place in moved.items()}
+        if not (right := [letter[each] for each in self.answer if each in letter]):
+            return {}
+        reasons = {letter[each]: text for each, text in self.reasons.items() if each in letter}
+        answer = right if self.several else right[0]
+        return {listing[0]: Choice(self.name, then, answer, reasons=reasons, partial=self.partial, reveal=self.reveal)}
 
     def _letters(self, given: Any, what: str) -> list[str]:
         if not (letters := chosen(given, self.options)):
