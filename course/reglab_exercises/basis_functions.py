@@ -485,7 +485,7 @@ def _(x: Array, offsets: Array, s: float) -> Any:
 
 @ARCTAN_FEATURES.mistake(
     "no_constant",
-    "The steps are right, but the column of ones is missing. Some slides omit it; here every basis has one.",
+    "The steps are right, but the column of ones is missing. Every basis has one.",
 )
 def _(x: Array, offsets: Array, s: float) -> Any:
     return np.arctan(s * x[:, None] - offsets)

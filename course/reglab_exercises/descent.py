@@ -134,7 +134,7 @@ def _(Z: Array, y: Array, w: Array, lr: float) -> Any:
 
 @GRADIENT_STEP.mistake(
     "rounded",
-    "The method is right, but the gradient was rounded to one decimal before the step, as it is on some slides. "
+    "The method is right, but the gradient was rounded to one decimal before the step. "
     "Rounding early shifts the answer: keep full precision, and round only what you print.",
 )
 def _(Z: Array, y: Array, w: Array, lr: float) -> Any:

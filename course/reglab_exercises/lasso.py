@@ -92,7 +92,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
 
 @ELASTIC_NET_COST.mistake(
     "l2_halved_twice",
-    "The squared term is half what it should be. Some slides halve it twice, but then r = 0 would not give the "
+    "The squared term is half what it should be. If it were halved twice, r = 0 would not give the "
     "ridge cost. Count your halves.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
@@ -187,7 +187,7 @@ ELASTIC_NET_SUBGRADIENT = Exercise(
 
 @ELASTIC_NET_SUBGRADIENT.mistake(
     "l1_halved",
-    "The sign term is half what it should be. Some slides write ½α·sign(w), but the absolute values have no ½ in "
+    "The sign term is half what it should be. You may have met ½α·sign(w), but the absolute values have no ½ in "
     "the cost. What is the slope of |w|?",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
@@ -205,7 +205,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
 
 @ELASTIC_NET_SUBGRADIENT.mistake(
     "l1_halved_and_unmasked",
-    "You added ½α·sign(w) for the whole vector, as some slides do. Our cost has no ½ on the absolute values, and "
+    "You added ½α·sign(w) for the whole vector. Our cost has no ½ on the absolute values, and "
     "does not penalise the intercept.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float, l1_ratio: float) -> Any:
@@ -494,7 +494,7 @@ def _(Z: Array, y: Array, alpha: float, l1_ratio: float, lr: float, n_steps: int
 
 @FIT_ELASTIC_NET.mistake(
     "l1_halved",
-    "Your threshold is half what it should be, so you end where the ½α·sign(w) of some slides would. The absolute"
+    "Your threshold is half what it should be, so you end where steps of ½α·sign(w) would. The absolute"
     " values have no ½ in our cost.",
 )
 def _(Z: Array, y: Array, alpha: float, l1_ratio: float, lr: float, n_steps: int) -> Any:

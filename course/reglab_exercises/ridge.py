@@ -219,7 +219,7 @@ RIDGE_GRADIENT = Exercise(ridge_gradient, visible=_MODELS, hidden=_models)
 
 @RIDGE_GRADIENT.mistake(
     "penalty_halved",
-    "The penalty's part is half what it should be. Some slides keep the ½ in the gradient, "
+    "The penalty's part is half what it should be. It is easy to keep the ½ in the gradient, "
     "but differentiating the square brings down a 2. What is left of the two together?",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
@@ -236,7 +236,7 @@ def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
 
 @RIDGE_GRADIENT.mistake(
     "halved_and_unmasked",
-    "You added ½αw, as some slides do. It is not the gradient of our penalty, for two reasons: "
+    "You added ½αw. It is not the gradient of our penalty, for two reasons: "
     "the ½ does not survive differentiation, and the intercept is not penalised.",
 )
 def _(Z: Array, y: Array, w: Array, alpha: float) -> Any:
@@ -333,7 +333,7 @@ FIT_RIDGE = Exercise(
 
 @FIT_RIDGE.mistake(
     "alpha_unscaled",
-    "You added αA, as many slides do. That minimises SSE + αΣw², which is another cost. "
+    "You added αA, as many books do. That minimises SSE + αΣw², which is another cost. "
     "See what happens to α when the derivation clears the 2/n from the gradient.",
 )
 def _(Z: Array, y: Array, alpha: float) -> Any:

@@ -38,7 +38,7 @@ def fate(exercise, body):
 
 
 def test_no_mutant_passes_a_visible_check_only_to_lose_marks_or_gets_another_mistakes_hint():
-    share, seed = os.environ.get("REGLAB_TEST_MUTANTS", "0.008"), os.environ.get("REGLAB_TEST_SEED", "0")
+    share, seed = os.environ.get("REGLAB_TEST_MUTANTS", "0.015"), os.environ.get("REGLAB_TEST_SEED", "0")
     said = run(ROOT, sys.executable, "-m", "benchmarks.mutants", "--share", share, "--seed", seed, "--secrets", 2)
     assert said.rstrip().endswith(" 0 survived, 0 misnamed")
     assert int(re.findall(r"(\d+) caught", said)[-1]) > 1000

@@ -173,3 +173,9 @@ def test_the_valuers_are_as_the_prose_says():
         scores = np.array([kfold_rmse(x_rest, y_rest, degree, 5).mean() for degree in DEGREES])
         chosen.append(choose_degree(DEGREES, scores, 0.05))
     assert chosen.count(2) / 40 == approx(0.9, abs=0.08)
+
+
+def test_at_leave_one_out_the_mean_of_the_folds_is_the_mae():
+    folds = kfold_rmse(np.arange(5.0), np.array([1.0, 3, 5, 7, 9]), 0, 5)
+    assert folds == approx([5, 2.5, 0, 2.5, 5], abs=1e-9)
+    assert (folds.mean(), np.sqrt(np.mean(folds**2))) == approx((3, 3.54), abs=0.005)
