@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, SGDRegressor
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import scale
 
-from course_material import shipped_check
+from course_material import beside, shipped_check
 from reglab import datasets
 from reglab.checking.assess import assess
 from reglab.checking.trial import run_trial
@@ -121,7 +121,8 @@ def test_sgd_leads_the_race_and_is_overtaken():
 def test_each_wrong_step_gets_its_own_hint_in_code_and_by_hand(name):
     mistake = next(m for m in shipped_check("gradient_step").mistakes if m.name == name)
     assert mistake.responses[0].value == approx(WRONG_STEPS[name], abs=1e-6)
-    assert mistake.hint in repr(check_my_step(*np.round(WRONG_STEPS[name], 3)))
+    with beside("05-descent"):
+        assert mistake.hint in repr(check_my_step(*np.round(WRONG_STEPS[name], 3)))
 
 
 @pytest.mark.parametrize(
