@@ -29,6 +29,11 @@ def marking(cell: Cell) -> dict[str, Any]:
     return cell["metadata"].get("nbgrader", {})
 
 
+def read_only(name: str) -> dict[str, Any]:
+    """The nbgrader metadata of a read-only cell with this grade id."""
+    return {"grade": False, "grade_id": name, "locked": True, "schema_version": 3, "solution": False, "task": False}
+
+
 def grade_id(cell: Cell) -> str:
     return marking(cell).get("grade_id", "")
 

@@ -84,7 +84,7 @@ class Plan:
     def for_text(self, text: str) -> "Plan":
         """What is asked of a notebook with this text. Nobody is held to more than their own edition said."""
         tests = {n: replace(test, demands=[d.for_text(text) for d in test.demands]) for n, test in self.tests.items()}
-        return replace(self, tests=tests) if any(d.earlier for t in self.tests.values() for d in t.demands) else self
+        return replace(self, tests=tests)
 
     @property
     def max_score(self) -> float:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +41,11 @@ def solution_cell(reference: Callable[..., Any] | Given) -> str:
             lines.insert(function.end_lineno, f"{indent}### END SOLUTION")
             lines.insert(start, f"{indent}### BEGIN SOLUTION")
     return "\n".join(lines)
+
+
+def without_markers(cell: str) -> str:
+    """A solution cell as a student may be shown it."""
+    return re.sub(r"(?m)^.*### (BEGIN|END) SOLUTION.*\n?", "", cell).rstrip()
 
 
 def as_answer(variant: Callable[..., Any] | Given, target: str) -> str:

@@ -1,14 +1,13 @@
 """How a class, a plot or a table is tried when its exercise has no probe: as the reference shows that it should be."""
 
 import inspect
-import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from reglab.checking.drawings import Plot
-from reglab.checking.plain import Opaque, decode
+from reglab.checking.plain import Opaque, decode, has_table
 from reglab.checking.spec import Response
 from reglab.checking.trial import hushed
 from reglab.probes.plots import NEW_AXES, result_and_plot
@@ -86,7 +85,7 @@ def asks_for_labels(reference: Callable[..., Any]) -> bool:
 
 def asks_for_order(reference: Callable[..., Any], responses: Sequence[Response]) -> bool:
     """Whether students are told how to sort a table that they return."""
-    if not re.search(r'\{"(series|frame)":', json.dumps([response.data for response in responses])):
+    if not any(has_table(response.data) for response in responses):
         return False
     told = re.sub(r"(any|no particular) order|order (does not|doesn't) matter", "", inspect.getdoc(reference) or "")
     sorting = r"\b(sort(s|ed)?|ranked|order(ed)?|ascending|descending|\w+st (first|last|to \w+st))\b"

@@ -9,10 +9,10 @@ from typing import Any
 import nbformat
 
 from reglab.cell_code import UNKNOWN_NAMES, analyse
-from reglab_grader.cells import Cell, calls, exercise_name, grade_id, role, tags, text_digest
+from reglab_grader.cells import Cell, calls, exercise_name, grade_id, read_only, role, tags, text_digest
 from reglab_grader.course import Course
 from reglab_grader.errors import UserError
-from reglab_grader.questions.answers import solution_cell
+from reglab_grader.questions.answers import solution_cell, without_markers
 from reglab_grader.questions.catalogue import Catalogue
 from reglab_grader.questions.headings import headings
 from reglab_grader.shipped import shipped_functions
@@ -59,8 +59,8 @@ def _missing(course: Course, cells: list[Cell]) -> dict[str, str]:
             with contextlib.suppress(UserError):
                 exercise = Catalogue(course.exercise_folders[: None if name in lessons else 1])[name]
                 if exercise.target == name and callable(exercise.reference):  # a value or a choice is never told
-                    code = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", solution_cell(exercise.reference))
-                    texts[name] = f"{_NOTE}\n{code.rstrip()}"
+                    code = without_markers(solution_cell(exercise.reference))
+                    texts[name] = f"{_NOTE}\n{code}"
                     pending += sorted(analyse(code).reads)
     return texts
 
@@ -91,8 +91,7 @@ def _place(name: str, cells: list[Cell]) -> int:
 
 def _cell(name: str, notebook: Any) -> Any:
     """It has the answer's grade id, so that it also stands in for that answer in a copy from before the cut."""
-    marking = {"grade": False, "grade_id": name, "locked": True, "schema_version": 3, "solution": False, "task": False}
-    cell = nbformat.v4.new_code_cell(metadata={"nbgrader": marking, "tags": [GIVEN_TAG]})
+    cell = nbformat.v4.new_code_cell(metadata={"nbgrader": read_only(name), "tags": [GIVEN_TAG]})
     cell.id = re.sub(r"[^\w-]", "-", f"given-{name}", flags=re.A)[:64]
     if notebook.nbformat_minor < 5:
         del cell["id"]

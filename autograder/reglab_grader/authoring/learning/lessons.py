@@ -12,11 +12,12 @@ from nbgrader.utils import compute_checksum
 from reglab.files import ALONE, CHECKS, FOLDER, PICTURES
 from reglab_grader.authoring.learning.contents import BUTTON
 from reglab_grader.authoring.recording import stored_pictures
-from reglab_grader.cells import grade_id, role
+from reglab_grader.cells import grade_id, read_only, role
 from reglab_grader.course import Course
 from reglab_grader.grading.plan import support_files
 from reglab_grader.intake.template import Slot
 from reglab_grader.marks.guides import Guide, guides
+from reglab_grader.questions.answers import without_markers
 from reglab_grader.questions.stages import stages
 
 _REWORDED = {
@@ -63,14 +64,13 @@ def lesson_files(course: Course, assignment: str) -> dict[str, str | bytes]:
 
 def _text(name: str, source: str) -> Any:
     """Its checksum tells the grader, which has not seen this text, that the learner did not write it."""
-    marking = {"grade": False, "grade_id": name, "locked": True, "schema_version": 3, "solution": False, "task": False}
-    cell = nbformat.v4.new_markdown_cell(source, id=name, metadata={"nbgrader": marking})
+    cell = nbformat.v4.new_markdown_cell(source, id=name, metadata={"nbgrader": read_only(name)})
     cell.metadata.nbgrader.update(cell_type="markdown", checksum=compute_checksum(cell))
     return cell
 
 
 def _solution(slot: Slot) -> str:
-    code = re.sub(r"(?m)^.*### (BEGIN|END) SOLUTION.*\n?", "", slot.solved).rstrip()
+    code = without_markers(slot.solved)
     advice = "This is one way; any answer that passes is as good. Read it, close it, then write your own from memory."
     return f"# A solution: `{slot.target}`\n\n{advice}\n\n````python\n{code}\n````"
 
